@@ -5,11 +5,13 @@
 # %% auto #0
 __all__ = ['main']
 
-# %% ../nbs/product/cli.ipynb #237e177b
+# %% ../nbs/product/cli.ipynb #f28b696d
 import argparse
 import codecs
+import json
 import os
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -45,6 +47,53 @@ def _label(options: argparse.Namespace) -> None:
 
     label_file(_source(options), options.out, rule_set(options.rules, _words(options)), options.workers)
 
+# %% ../nbs/product/cli.ipynb #530c0afc
+def _clean(options: argparse.Namespace) -> None:
+    from offrepro.product.clean import clean_file
+
+    if options.style == "arabic":
+        from offrepro.methods.arabic import STOP_WORDS, normalise_arabic
+
+        clean = partial(normalise_arabic, stop_words=_words(options) or STOP_WORDS)
+    else:
+        from offrepro.preprocessing import STEPS, preprocess
+
+        clean = partial(
+            preprocess, steps=[step for step in STEPS if step not in options.skip], language=options.language
+        )
+    clean_file(_source(options), options.out, clean, options.dedupe, options.workers)
+
+# %% ../nbs/product/cli.ipynb #9a77e2f5
+def _train(options: argparse.Namespace) -> None:
+    from offrepro.product.classifier import OffenseClassifier
+    from offrepro.product.train import train_file
+
+    model = OffenseClassifier(options.effort, _words(options), options.transformer, options.seed)
+    data = options.label, options.label_map, options.labeled, options.unlabeled, not options.no_labels
+    print(f"{train_file(model, _source(options), options.out, *data)}Saved the model in {options.out}.")
+
+
+def _predict(options: argparse.Namespace) -> None:
+    from offrepro.product.classifier import load
+    from offrepro.product.predict import predict_file
+
+    predict_file(
+        load(options.model), _source(options), options.out, options.threshold, options.explain, options.workers
+    )
+
+
+def _evaluate(options: argparse.Namespace) -> None:
+    from offrepro.core.corpus import read_corpus
+    from offrepro.core.storage import write_text
+    from offrepro.product.classifier import load
+    from offrepro.product.evaluate import evaluate, evaluation_page, evaluation_text
+
+    data = read_corpus(options.file, options.text, options.label, options.label_map, options.encoding)
+    result = evaluate(load(options.model), data, options.threshold, options.precision)
+    if options.report:
+        write_text(options.report, evaluation_page(result))
+    print(json.dumps(result, indent=1) if options.json else evaluation_text(result))
+
 # %% ../nbs/product/cli.ipynb #2dcbc272
 def _reader(name: str, read: Callable[[str], Any]) -> Callable[[str], Any]:
     def checked(value: str) -> Any:
@@ -67,7 +116,53 @@ def _pair(value: str) -> tuple[str, str]:
     return name, path
 
 
+def _label_map(value: str) -> dict[str, int]:
+    pairs = (item.rsplit("=", 1) for item in value.split(","))
+    return {name: _within(int(label), -1, 1) for name, label in pairs}
+
+
+def _web_page(value: str) -> str:
+    return value[: value.lower().rindex(".html", -5) + 5]
+
+
+_SHARE = _reader("a number from 0 to 1", lambda value: _within(float(value), 0, 1))
+_FILES: dict[str, Any] = {"metavar": "FILE", "action": "append", "default": []}
 _OPTIONS: dict[str, dict[str, Any]] = {
+    "model": {"metavar": "DIR", "help": "a folder that train wrote"},
+    "--style": {"choices": ["nlpdove", "arabic"], "default": "nlpdove", "help": "default: nlpdove"},
+    "--dedupe": {"action": "store_true", "help": "drop near-duplicates; with arabic, short and non-Arabic rows too"},
+    "--skip": {
+        "choices": ["emoji", "hashtags", "case", "urls", "punctuation"],
+        "action": "append",
+        "default": [],
+        "help": "leave out a step of nlpdove; may be repeated",
+    },
+    "--language": {"metavar": "CODE", "help": "for nlpdove: en splits hashtags into English words, tr lowers I to ı"},
+    "--stop-words": {"metavar": "FILE", "dest": "words", "help": "for arabic: replaces the built-in stop words"},
+    "--unlabeled": _FILES | {"help": "more texts, whose labels are ignored; may be repeated"},
+    "--labeled": _FILES | {"help": "more labels, such as a filled-in to_label.xlsx; may be repeated"},
+    "--no-labels": {"action": "store_true", "help": "ignore any labels in FILE"},
+    "--effort": {"choices": ["fast", "best"], "default": "fast", "help": "best adds a transformer (default: fast)"},
+    "--transformer": {
+        "metavar": "NAME",
+        "help": "for best: a Hugging Face model or folder (default: RoBERTa or XLM-R)",
+    },
+    "--seed": {
+        "type": _reader("a seed from 0 up", lambda v: _within(int(v), 0, 2**31)),
+        "default": 0,
+        "help": "default: 0",
+    },
+    "--threshold": {"metavar": "P", "type": _SHARE, "default": 0.5, "help": "flag scores from P up (default: 0.5)"},
+    "--explain": {"action": "store_true", "help": "add the words behind each score"},
+    "--precision": {"metavar": "P", "type": _SHARE, "help": "find the threshold for this precision"},
+    "--json": {"action": "store_true", "help": "print JSON"},
+    "--report": {"metavar": "FILE.html", "type": _reader("an .html file", _web_page), "help": "also write a web page"},
+    "--label": {"metavar": "COL", "help": "the label column, if its name is unusual"},
+    "--label-map": {
+        "metavar": "VALUE=N,...",
+        "type": _reader("a list such as abusive=1,fine=0", _label_map),
+        "help": "what unusual labels mean: 1 offensive, 0 clean, -1 unlabelled",
+    },
     "file": {"metavar": "FILE", "help": "a .csv, .tsv, .jsonl, .parquet, .xlsx or .txt file"},
     "sections": {"metavar": "SECTION", "nargs": "*", "help": "the sections to run (default: all)"},
     "--profile": {"choices": ["sample", "cpu", "paper"], "default": "sample", "help": "default: sample"},
@@ -93,8 +188,27 @@ _OPTIONS: dict[str, dict[str, Any]] = {
         "help": "a number of processes, or a Dask scheduler's address (default: all cores)",
     },
 }
-_INPUT = "--text --encoding"
+_INPUT, _LABELS = "--text --encoding", "--label --label-map"
 _COMMANDS = {
+    "train": (
+        _train,
+        "train a classifier, with or without labels",
+        f"file --unlabeled --labeled --no-labels --words --effort --transformer --seed {_INPUT} {_LABELS}",
+        "DIR",
+    ),
+    "predict": (_predict, "add a score and a decision", f"model file --threshold --explain {_INPUT} --workers", "FILE"),
+    "evaluate": (
+        _evaluate,
+        "measure a model on labelled rows",
+        f"model file --json --report --threshold --precision {_INPUT} {_LABELS}",
+        "",
+    ),
+    "clean": (
+        _clean,
+        "add clean_text",
+        f"file --style --dedupe --skip --language --stop-words {_INPUT} --workers",
+        "FILE",
+    ),
     "reproduce": (_reproduce, "rerun the papers' experiments", "sections --profile --data --workers", "DIR"),
     "label": (_label, "add each rule's votes, and a score", f"file --rules --words {_INPUT} --workers", "FILE"),
 }

@@ -15,8 +15,8 @@ from .core.findings import FAILS, HOLDS, INCONCLUSIVE, NOT_TESTABLE, Findings, T
 from .core.pages import findings_html, page, to_html
 from .core.storage import write_text
 
-# %% ../nbs/papers/07_scorecard.ipynb #0b79738f
-SECTIONS = ["weak-supervision"]
+# %% ../nbs/papers/07_scorecard.ipynb #52e74eb7
+SECTIONS = ["preprocessing", "threshold-grid", "ted", "self-training", "weak-supervision", "ensembles", "classifier"]
 
 
 def scorecard(sections: Sequence[Findings]) -> list[dict[str, Any]]:

@@ -107,6 +107,10 @@ def _arabic(path: Path, olid_test: Path) -> dict[str, str]:
     return dict(zip(_plain(as_texts(read_table(olid_test)["tweet"])), as_texts(translations), strict=True))
 
 
+def _no_public_copy() -> None:
+    raise UserError("There is no public copy of these translations. Give your own file.")
+
+
 def read_translations(path: Path) -> dict[str, str]:
     "A user's file with the columns `text` and `translation`."
     table = read_table(path)
@@ -145,6 +149,7 @@ SOURCES = {
     "pool-ar": _Source(["pool-ar/*"], _pool, _users_pool),
     "translations-da": _Source(["olid-translated/*Danish*", "olid/*training*"], _danish, read_translations),
     "translations-el": _Source(["olid-translated/*Greek*", "olid/*training*"], _greek, read_translations),
+    "translations-de": _Source([], _no_public_copy, read_translations),
     "translations-ar": _Source(["olid-translated/*arabic*", "olid/testset*"], _arabic, read_translations),
     **{f"ntrex-{code}": _Source([f"ntrex/*.{name}.txt"], _lines) for code, name in _NTREX.items()},
     "badwords": _Source(["badwords/*"], _lines),

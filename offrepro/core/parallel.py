@@ -9,19 +9,26 @@ __all__ = ['Workers', 'parallel_map']
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import chain, islice
 from typing import Any
 
 from .errors import UserError
 
-# %% ../../nbs/core/parallel.ipynb #6916d372
+# %% ../../nbs/core/parallel.ipynb #7bc044e7
 Workers = int | str | None
 
 
+def _keep_workers() -> None:
+    "loky takes a loaded model for a memory leak, and would restart its worker."
+    from joblib.externals.loky import process_executor
+
+    process_executor._MAX_MEMORY_LEAK_SIZE = 2**40
+
+
 @contextmanager
-def _executor(workers: Workers) -> Iterator[tuple[Executor, int]]:
+def _executor(workers: Workers, threads: bool) -> Iterator[tuple[Executor, int]]:
     if isinstance(workers, str):
         try:
             from distributed import Client
@@ -33,6 +40,9 @@ def _executor(workers: Workers) -> Iterator[tuple[Executor, int]]:
             raise UserError(f"No Dask scheduler answers at {workers}. Check the address.") from error
         with client:
             yield client.get_executor(pure=False), max(1, sum(client.nthreads().values()))
+    elif threads:
+        with ThreadPoolExecutor(count := workers or os.cpu_count() or 1) as pool:
+            yield pool, count
     else:
         from joblib.externals.loky import cpu_count, get_reusable_executor
 
@@ -40,17 +50,19 @@ def _executor(workers: Workers) -> Iterator[tuple[Executor, int]]:
         limits = ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "POLARS_MAX_THREADS", "NUMBA_NUM_THREADS"]
         env = dict.fromkeys(limits, str(max(1, cpu_count() // count)))
         env |= {name: value for name, value in os.environ.items() if name.startswith("OFFREPRO_")}
-        yield get_reusable_executor(count, timeout=30, env=env), count
+        yield get_reusable_executor(count, timeout=30, initializer=_keep_workers, env=env), count
 
 # %% ../../nbs/core/parallel.ipynb #91a85da4
-def parallel_map(function: Callable[[Any], Any], items: Iterable[Any], workers: Workers = None) -> Iterator[Any]:
-    "`map(function, items)`, in order, spread over `workers`."
+def parallel_map(
+    function: Callable[[Any], Any], items: Iterable[Any], workers: Workers = None, threads: bool = False
+) -> Iterator[Any]:
+    "`map(function, items)`, in order, spread over `workers`. `threads` suits a function that runs in compiled code."
     items = iter(items)
     first = list(islice(items, 2))
     if workers == 1 or (len(first) < 2 and not isinstance(workers, str)):
         yield from map(function, chain(first, items))
         return
-    with _executor(workers) as (executor, count):
+    with _executor(workers, threads) as (executor, count):
         pending: deque[Future] = deque()
         try:
             for item in chain(first, items):

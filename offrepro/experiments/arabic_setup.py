@@ -45,6 +45,7 @@ class Settings:
     most_per_round: int | None = 1500
     voting_pool: int | None = 20_000
     pseudo_rows: int | None = 8000
+    safe_pool: int | None = 40_000
     restart: bool = False
 
 
@@ -61,6 +62,7 @@ SETTINGS = {
         most_per_round=None,
         voting_pool=None,
         pseudo_rows=None,
+        safe_pool=None,
     ),
 }
 
@@ -90,7 +92,7 @@ def _describe(
         | dict(zip(["paper's training", "paper's test"], published[name], strict=True))
         for name, (train, test) in parts.items()
     ]
-    note = f"The combined training set is SEED, less the texts that recur in the test set. The pool has {len(raw_pool):,} texts."
+    note = f"SEED is the combined training set, less any test text. The cleaned pool has {len(raw_pool):,} texts."
     found.tables["1"] = Table("Table 1. Training and test data", rows, note)
     for figure, name, texts in [("1", "SEED", raw_seed), ("2", "the pool", raw_pool)]:
         for unit, lengths, edges in [

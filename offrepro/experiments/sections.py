@@ -28,7 +28,10 @@ def reproduce(
 ) -> Path:
     "Run `sections`, or all of them if none is named, and return the path of the report."
     originals = originals or {}
-    for kind, given, known in [("section", sections, SECTIONS), ("data set", originals, [*SOURCES])]:
+    for kind, given, known in [
+        ("section", sections, SECTIONS),
+        ("data set", originals, [*SOURCES, "solid", "vectors"]),
+    ]:
         if unknown := [name for name in given if name not in known]:
             raise UserError(f"There is no {kind} {listing(unknown)}. Choose from {', '.join(known)}.")
     folder, done = claim_folder(out, "report"), []

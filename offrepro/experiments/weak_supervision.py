@@ -57,6 +57,7 @@ DEVIATIONS = [
     "The split is stratified and repeated. Intervals are over splits, which share rows, so those of training "
     "figures are too narrow.",
     "We run spaCy 3 and its current small model; the blog ran spaCy 2. Entities and pronoun lemmas differ.",
+    "We run better_profanity 0.7.0. The blog names no version, and its function fired less often than ours.",
     "The word list is a third party's copy, of 457 lines; the blog counts 458.",
     "The blog gives no settings for its label model or classifier. We train Snorkel's model for 500 epochs, and "
     "logistic regression on TF-IDF word 1-2 grams.",
@@ -122,7 +123,7 @@ def _replicate(run: Run, found: Findings, comments: Corpus, votes: np.ndarray, s
     for part in ["validation", "test"]:
         metrics = ["decided", "accuracy on decided rows", "accuracy", "macro-F1"]
         rows = [{"system": s} | {m: mean_interval(values(s, m, part)) for m in metrics} for s in splits[0][part]]
-        note = "A tie, or no vote, is undecided. Snorkel's score leaves such rows out; the last two columns call them clean."
+        note = "A tie, or no vote, is undecided. Snorkel's score leaves such rows out; the last two columns say clean."
         found.tables[part] = Table(f"The 5% {part} part, over {settings.splits} splits", rows, note)
     for claim, figure, ours in [
         ("The rules cover 73.25% of the training comments", 0.7325, [split["coverage"] for split in splits]),

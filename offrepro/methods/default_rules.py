@@ -34,6 +34,12 @@ class Matches:
         texts = comments.cased if self.cased else comments.lower
         return np.any([texts.str.contains(pattern).to_numpy() for pattern in self.patterns], axis=0)
 
+    def blank(self, lower: pl.Series) -> pl.Series:
+        "Lower-cased texts with a space in place of each match."
+        for pattern in self.patterns * 2:  # neighbouring matches share a boundary, so one pass leaves every other
+            lower = lower.str.replace_all(pattern, " ")
+        return lower
+
 # %% ../../nbs/methods/default_rules.ipynb #b9834c84
 _NEEDS_BOUNDARY = regex.compile(r"[\w--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\ufe0f]]", regex.V1)
 _SPELLINGS = {" ": r"\s+", "i": "[iı]\u0307?", "ı": "[iı]", "σ": "[σς]", "ς": "[σς]"} | dict.fromkeys("اأإآ", "[اأإآ]")
@@ -103,7 +109,7 @@ _SHOUTING = r"(?:[A-Z]{2,}[ ,.!?']+){5}|!{4}"
 
 def default_rules(words: Sequence[str] = ()) -> list[Rule]:
     "The corrected rules, with one more for the user's `words`."
-    tiers = {name: _english(entries) for name, entries in lexicon().items() if name != "about"}
+    tiers = {name: _english(entries) for name, entries in lexicon().items() if name not in ("about", "groups")}
     rude = _english(lexicon()["insults"] + lexicon()["mild"])
     rules = [
         Rule("profanity", OFFENSIVE, _bounded(f"{tiers['profanity']}|{_STARRED}"), 60),

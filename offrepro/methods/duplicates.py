@@ -65,9 +65,9 @@ def _keep_first(words: np.ndarray, offsets: np.ndarray, threshold: float, fixed:
                 group = groups[group, 3]
             if group < 0:
                 group, group_count = group_count, group_count + 1
-                groups[group] = size, size - place, -1, first_group[own[place]]
+                groups[group] = size, size - place, -1, np.int64(first_group[own[place]])
                 first_group[own[place]] = group
-            entries[entry_count] = row, groups[group, 2]
+            entries[entry_count] = row, np.int64(groups[group, 2])
             groups[group, 2], entry_count = entry_count, entry_count + 1
     return keep
 

@@ -64,9 +64,11 @@ class Quota:
     size: int = 2000
     breadth: float = 0.5
     similar: float | None = 0.5
+    teacher: int | None = None  # the model whose scores count; None averages them
 
     def __call__(self, state: Round) -> Selection:
-        scores, rng = state.scores.mean(0), np.random.default_rng([state.seed, state.iteration])
+        scores = state.scores.mean(0) if self.teacher is None else state.scores[self.teacher]
+        rng = np.random.default_rng([state.seed, state.iteration])
         shares, candidates = np.array([np.mean(state.labels == 0), np.mean(state.labels == 1)]), []
         for confidence, share in zip([1 - scores, scores], shares, strict=True):
             surest = np.argsort(-confidence, kind="stable")[: int(self.breadth * np.sum(confidence > 0.5))]

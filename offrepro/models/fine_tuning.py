@@ -27,7 +27,10 @@ class _Network(nn.Module):
 
 
 class TransformerHead(NetworkHead):
-    "Trains the layers after `frozen` up to `layer`, and the pooling above them."
+    """Trains the layers after `frozen` up to `layer`, and the pooling above them.
+
+    The first `fixed` of those layers run without learning, which suits a single fit better than storing their states.
+    """
 
     patience, stop_on, warm_up, exact_scores = 2, "macro-F1", 0.1, False
 
@@ -42,12 +45,14 @@ class TransformerHead(NetworkHead):
         epochs: int = 3,
         batch_size: int = 32,
         seed: int = 0,
+        fixed: int = 0,
     ) -> None:
+        self.fixed = fixed
         self.name, self.frozen, self.layer, self.pooling, self.dropout = name, frozen, layer, pooling, dropout
         self.learning_rate, self.epochs, self.batch_size, self.seed = learning_rate, epochs, batch_size, seed
 
     def build(self, features: Sequences | None = None) -> _Network:
-        backbone = Backbone(self.name, self.frozen, self.layer, self.dropout)
+        backbone = Backbone(self.name, self.frozen, self.layer, self.dropout).fix(self.fixed)
         return _Network(backbone, PooledLogit(backbone.width, self.pooling, units=256, kernel=3, dropout=self.dropout))
 
     def parameter_groups(self) -> list[dict[str, Any]]:

@@ -13,7 +13,7 @@ from scipy.sparse import csr_matrix
 from scipy.special import expit
 
 from ..core.metrics import best_cut
-from .linear import fit_logistic, inverse_frequency, label_weights, scaled
+from .linear import balancing_weights, fit_logistic, inverse_frequency, scaled
 from .text_model import BinaryClassifier
 
 # %% ../../nbs/models/kernel.ipynb #955b8af9
@@ -62,7 +62,7 @@ class DenseHead(BinaryClassifier):
 
     def fit(self, X: np.ndarray, y: Any, validation: tuple[np.ndarray, np.ndarray] | None = None) -> Self:
         labels, mean, spread = np.asarray(y, dtype=float), X.mean(0), X.std(0) + 1e-6
-        standard, weights, fits = (X - mean) / spread, label_weights(labels, None, balanced=True), []
+        standard, weights, fits = (X - mean) / spread, balancing_weights(labels), []
         for C in self.penalties if validation else self.penalties[:1]:
             coefficients, intercept = fit_logistic(standard, labels, weights, C)
             fits.append((coefficients / spread, intercept - coefficients @ (mean / spread)))

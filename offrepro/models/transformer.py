@@ -22,7 +22,7 @@ from ..core.storage import cached_per_text
 from .pooling import pool
 from .sequences import Sequences, length_batches, sequences
 from .text_model import Encoder
-from .training import device, fast_dtype, tensors
+from .training import device, fast_dtype, reuse_large_buffers, tensors
 
 # %% ../../nbs/models/transformer.ipynb #2dd0341b
 MBERT = "google-bert/bert-base-multilingual-cased"
@@ -60,23 +60,37 @@ class _Unchanged(nn.Module):
         return inputs_embeds
 
 
+class _Dropout(nn.Dropout):
+    "Dropout that cuts each random number into four, since drawing them is slow on a CPU."
+
+    def forward(self, states: Any) -> Any:
+        if not self.training or not self.p or states.shape[-1] % 4:
+            return super().forward(states)
+        draws = torch.empty(states.numel() // 4, dtype=torch.int64, device=states.device).random_(-(2**63), None)
+        kept = draws.view(torch.int16).view(states.shape) >= round((self.p - 0.5) * 2**16)
+        return states * kept * (1 / (1 - self.p))
+
+# %% ../../nbs/models/transformer.ipynb #20192f18
 class Backbone(nn.Module):
     "A slice of a pre-trained encoder."
 
-    def __init__(self, name: str, first: int = 0, last: int = -1, dropout: float | None = None) -> None:
+    def __init__(self, name: str, first: int = 0, last: int = -1, dropout: float = 0.1) -> None:
         super().__init__()
-        self.model = pretrained("AutoModel", name, dtype=torch.float32)
+        reuse_large_buffers()
+        attention = {"attn_implementation": "eager"} if device() == "cpu" else {}  # faster there, on short texts
+        self.model = pretrained("AutoModel", name, dtype=torch.float32, **attention)
         self.width, depth = self.model.config.hidden_size, self.model.config.num_hidden_layers
         self.first, last = (layer if layer >= 0 else depth + 1 + layer for layer in (first, last))
         if not 0 <= self.first < last <= depth:
             raise UserError(f"{name} has {depth} layers, so layers {self.first + 1} to {last} cannot be used.")
         if (self.first, last) != (0, depth):
-            layers = next(m for m in self.model.modules() if isinstance(m, nn.ModuleList) and len(m) == depth)
+            layers = self._layers()
             del layers[last:], layers[: self.first]
         self.model.pooler = None
-        for module in self.model.modules():
-            if isinstance(module, nn.Dropout) and dropout is not None:
-                module.p = dropout
+        for name_of_part, part in list(self.model.named_modules()):
+            if isinstance(part, nn.Dropout):
+                in_attention = name_of_part.endswith(("self.dropout", "attention.dropout", "attn.dropout"))
+                self.model.set_submodule(name_of_part, _Dropout(0.0 if in_attention else dropout))
         if self.first:
             self.model.embeddings = _Unchanged()
         else:
@@ -84,6 +98,15 @@ class Backbone(nn.Module):
             self.marker_ids = reader.convert_tokens_to_ids(list(MARKERS))
             starts = [words.weight[reader.encode(word, add_special_tokens=False)].mean(0) for word in MARKERS.values()]
             self.markers = nn.Parameter(torch.stack(starts))
+
+    def _layers(self) -> Any:
+        return next(module for module in self.model.modules() if isinstance(module, nn.ModuleList))
+
+    def fix(self, count: int) -> "Backbone":
+        "Stop the first `count` layers, and all below them, from learning."
+        if count:
+            self.requires_grad_(False)._layers()[min(count, len(self._layers()) - 1) :].requires_grad_(True)
+        return self
 
     def forward(self, inputs: Any, mask: Any) -> Any:
         if not self.first:

@@ -5,40 +5,39 @@
 # %% auto #0
 __all__ = ['label_file']
 
-# %% ../../nbs/product/label.ipynb #32531a54
+# %% ../../nbs/product/label.ipynb #f26c6c1f
+import pickle
 import tempfile
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import polars as pl
 
-from ..core.parallel import Workers, parallel_map
+from ..core.parallel import Workers
+from ..core.reading import BATCH_ROWS
 from ..methods.label_model import BalanceModel
 from ..methods.rules import apply_rules, are_slow
 from .streaming import TextFile
 
-# %% ../../nbs/product/label.ipynb #927a7753
+# %% ../../nbs/product/label.ipynb #f9f0f917
+def _vote_columns(rules: Sequence[Any], texts: list[str]) -> pl.DataFrame:
+    return pl.DataFrame(apply_rules(rules, texts, workers=1), [rule.name for rule in rules], orient="row")
+
+
 def _scored(source: TextFile, rules: Sequence[Any], workers: Workers) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
-    model, names, slow = BalanceModel(rules), [rule.name for rule in rules], are_slow(rules)
-    with tempfile.TemporaryDirectory() as folder:
-
-        def texts() -> Iterator[list[str]]:
-            for number, (rows, texts) in enumerate(source.batches("label", 200 if slow else 20_000)):
-                rows.write_ipc(Path(folder) / f"{number}.arrow", compression="lz4")
-                yield texts
-
-        count = 0
-        for votes in parallel_map(partial(apply_rules, rules, workers=1), texts(), workers):
-            np.save(Path(folder) / f"{count}.npy", votes)
-            model.partial_fit(votes)
+    model, slow, count = BalanceModel(rules), are_slow(rules), 0
+    batches = source.extend("label", partial(_vote_columns, rules), workers, not slow, 200 if slow else BATCH_ROWS)
+    with tempfile.TemporaryFile() as spool:
+        for rows, votes in batches:
+            pickle.dump((rows, votes), spool)
+            model.partial_fit(votes.to_numpy())
             count += 1
-        for number in range(count):
-            votes = np.load(Path(folder) / f"{number}.npy")
-            added = pl.DataFrame(votes, names, orient="row").with_columns(score=model.scores(votes).round(6))
-            yield pl.read_ipc((Path(folder) / f"{number}.arrow").read_bytes()), added
+        spool.seek(0)
+        for _ in range(count):
+            rows, votes = pickle.load(spool)
+            yield rows, votes.hstack([pl.Series("score", model.scores(votes.to_numpy()).round(6))])
 
 
 def label_file(source: TextFile, out: str | Path, rules: Sequence[Any], workers: Workers = None) -> None:

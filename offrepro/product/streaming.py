@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['TextFile']
 
-# %% ../../nbs/product/streaming.ipynb #540dbaae
-from collections.abc import Iterable, Iterator
+# %% ../../nbs/product/streaming.ipynb #66035aee
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +15,7 @@ import polars as pl
 from tqdm import tqdm
 
 from ..core.columns import as_texts, require_column
+from ..core.parallel import Workers, parallel_map
 from ..core.reading import BATCH_ROWS, read_batches
 from ..core.writing import add_columns, write_batches
 
@@ -34,6 +36,25 @@ class TextFile:
                 yield batch, as_texts(require_column(batch, "text", self.text), first_row=done + 1)
                 done += len(batch)
                 progress.update(len(batch))
+
+    def extend(
+        self,
+        task: str,
+        compute: Callable[[list[str]], pl.DataFrame],
+        workers: Workers,
+        threads: bool = True,
+        size: int = BATCH_ROWS,
+    ) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
+        "Each batch of rows, with the columns that `compute` makes of its texts."
+        waiting: deque[pl.DataFrame] = deque()
+
+        def texts() -> Iterator[list[str]]:
+            for rows, batch in self.batches(task, size):
+                waiting.append(rows)
+                yield batch
+
+        for added in parallel_map(compute, texts(), workers, threads):
+            yield waiting.popleft(), added
 
     def write(self, batches: Iterable[tuple[pl.DataFrame, pl.DataFrame]], out: str | Path) -> None:
         "Write each batch of this file's rows, followed by its new columns."
