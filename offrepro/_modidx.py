@@ -180,6 +180,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                     'offrepro/core/writing.py'),
                                        'offrepro.core.writing._write_parquet': ( 'core/writing.html#_write_parquet',
                                                                                  'offrepro/core/writing.py'),
+                                       'offrepro.core.writing._write_row': ('core/writing.html#_write_row', 'offrepro/core/writing.py'),
                                        'offrepro.core.writing._write_xlsx': ('core/writing.html#_write_xlsx', 'offrepro/core/writing.py'),
                                        'offrepro.core.writing.add_columns': ('core/writing.html#add_columns', 'offrepro/core/writing.py'),
                                        'offrepro.core.writing.write_batches': ( 'core/writing.html#write_batches',

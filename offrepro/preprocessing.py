@@ -79,7 +79,7 @@ class _Rewrites(dict[str, str]):
     def __missing__(self, word: str) -> str:
         if len(self) > 500_000:
             self.clear()
-        rewritten = []
+        rewritten: list[str] = []
         for odd, piece in enumerate([word] if word.isalnum() and word not in ("URL", "HTTP") else _LINK.split(word)):
             rewritten += ["HTTP" if "urls" in self.steps else piece] if odd % 2 else self._between_links(piece)
         self[word] = " ".join(filter(None, rewritten))

@@ -31,9 +31,8 @@ from .models.text_model import BinaryClassifier, TextModel, fit_head
 # %% ../nbs/papers/04_self_training.ipynb #bac0f316
 class _View:
     def __init__(self, model: Any) -> None:
-        self.encoder, self.head = (
-            (model.encoder, clone(model.head)) if isinstance(model, TextModel) else (None, clone(model))
-        )
+        self.encoder = model.encoder if isinstance(model, TextModel) else None
+        self.head = clone(model.head if isinstance(model, TextModel) else model)
         self.cut, self.slope = 0.0, 1.0
 
     def encode(self, X: Any) -> Any:
@@ -66,6 +65,13 @@ class SelfTraining(BinaryClassifier):
     Rows labelled -1 are the pool. The first model makes the predictions. With a `checkpoint` folder, a killed fit
     resumes from its last round; checkpoints are pickles, so use only your own.
     """
+
+    views_: list[_View]
+    labels_: np.ndarray
+    texts_: np.ndarray | None
+    history_: list[dict[str, Any]]
+    kept_: dict[str, Any]
+    added_: list[pl.DataFrame]
 
     def __init__(
         self,
@@ -130,8 +136,7 @@ class SelfTraining(BinaryClassifier):
         self.views_ = [_View(model) for model in (self.model if isinstance(self.model, list) else [self.model])]
         self.texts_ = np.array(as_texts(X), dtype=object) if isinstance(next(iter(X), None), str) else None
         self.labels_, self.stop_reason_ = labels.copy(), "the last iteration was reached"
-        self.history_: list[dict[str, Any]] = []
-        self.added_: list[pl.DataFrame] = []
+        self.history_, self.added_ = [], []
         features, saved = [view.encode(X) for view in self.views_], None
         if self.checkpoint:
             settings = self.get_params(deep=False) | {"checkpoint": None}
@@ -139,7 +144,7 @@ class SelfTraining(BinaryClassifier):
                 Path(self.checkpoint)
                 / f"{fingerprint(settings, self.texts_ if self.texts_ is not None else X, labels)}.pkl"
             )
-            vars(self).update(joblib.load(saved) if saved.exists() else {})
+            self.__dict__.update(joblib.load(saved) if saved.exists() else {})
         while len(self.history_) <= self.iterations:
             if (record := self._select(features, held_out) if self.history_ else {}) is None:
                 return

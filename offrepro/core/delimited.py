@@ -27,10 +27,14 @@ def open_text(path: Path, encoding: str | None = None, newline: str | None = "")
     "Open a user's text file for reading."
     if encoding is None:
         with open(path, "rb") as raw:
-            sample = raw.read(2**18)
-            sample = sample.rpartition(b"\n")[0] if raw.read(1) else sample
-        guess = from_bytes(sample, cp_isolation=ENCODINGS, preemptive_behaviour=False).best()
-        encoding = guess.encoding if guess else "utf_8"
+            sample = next(
+                (part for part in iter(lambda: raw.read(2**18) + raw.readline(), b"") if not part.isascii()), b""
+            )
+            sample = sample.removesuffix(b"\n") if raw.read(1) else sample  # half a character in UTF-16
+        fits = from_bytes(sample, cp_isolation=ENCODINGS, threshold=100, preemptive_behaviour=False)
+        encoding = next(
+            (fit.encoding for fit in fits if all("utf_8" not in f.could_be_from_charset for f in fits)), "utf_8"
+        )
     try:
         is_utf8 = encoding.lower().replace("-", "").replace("_", "") == "utf8"
         with open(path, encoding="utf-8-sig" if is_utf8 else encoding, newline=newline) as stream:
@@ -98,8 +102,12 @@ def delimited_rows(path: Path, wanted: Collection[str], encoding: str | None = N
         stream.seek(0)
         quoted = separator in ",;|" or _uses_quotes(islice(stream, skip, None), separator, len(header))
         stream.seek(0)
-        quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-        reader = csv.reader(islice(stream, skip, None), delimiter=separator, quoting=quoting, strict=True)
+        reader = csv.reader(
+            islice(stream, skip, None),
+            delimiter=separator,
+            quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+            strict=True,
+        )
         try:
             yield from reader
         except csv.Error as error:

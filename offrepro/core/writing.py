@@ -9,11 +9,12 @@ __all__ = ['write_batches', 'add_columns']
 import json
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
 from .errors import UserError, inform
-from .reading import RAW_JSON, as_strings
+from .reading import RAW_JSON, TEXT_NAMES, as_strings
 from .storage import atomic
 
 # %% ../../nbs/core/writing.ipynb #07d4903f
@@ -46,27 +47,37 @@ def _write_parquet(batches: Iterable[pl.DataFrame], path: Path) -> None:
         batch.with_columns(as_strings(c) for c in batch if c.dtype == RAW_JSON).write_ipc(parts[-1], compression="lz4")
     pl.scan_ipc(parts, glob=False).sink_parquet(path)
 
-# %% ../../nbs/core/writing.ipynb #e2a0994e
+# %% ../../nbs/core/writing.ipynb #ae2b2c53
+def _write_row(sheet: Any, number: int, row: Iterable[Any]) -> None:
+    for position, value in enumerate(row):
+        as_text = isinstance(value, str) or (isinstance(value, int) and abs(value) >= 10**15)
+        if sheet.write_string(number, position, str(value)) if as_text else sheet.write(number, position, value):
+            raise UserError(
+                f"Row {number} does not fit in xlsx, which holds 1,048,575 rows and 32,767 characters a cell. "
+                "Write .csv or .parquet."
+            )
+
+
 def _write_xlsx(batches: Iterable[pl.DataFrame], path: Path) -> None:
     from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
 
-    with Workbook(path, {"constant_memory": True, "tmpdir": path.parent, "nan_inf_to_errors": True}) as book:
-        sheet, number = book.add_worksheet(), 0
-        sheet.freeze_panes(1, 0)
-        for batch in batches:
-            for row in ([] if number else [batch.columns]) + [list(row) for row in _flat(batch).iter_rows()]:
-                for position, value in enumerate(row):
-                    as_text = isinstance(value, str) or (isinstance(value, int) and abs(value) >= 10**15)
-                    if (
-                        sheet.write_string(number, position, str(value))
-                        if as_text
-                        else sheet.write(number, position, value)
-                    ):
-                        raise UserError(
-                            f"Row {number} does not fit in xlsx, which holds 1,048,575 rows and 32,767 characters "
-                            "a cell. Write .csv or .parquet."
-                        )
-                number += 1
+    book = Workbook(path, {"constant_memory": True, "tmpdir": path.parent, "nan_inf_to_errors": True})
+    sheet, done = book.add_worksheet(), 0
+    sheet.freeze_panes(1, 0)
+    for batch in batches:
+        if not done:
+            _write_row(sheet, 0, batch.columns)
+            for position, name in enumerate(batch.columns):
+                if name.lower() in TEXT_NAMES:
+                    sheet.set_column(position, position, 90, book.add_format({"text_wrap": True}))
+        for number, row in enumerate(_flat(batch).iter_rows(), done + 1):
+            _write_row(sheet, number, row)
+        done += len(batch)
+    try:
+        book.close()
+    except FileCreateError as error:
+        raise error.args[0] from None
 
 # %% ../../nbs/core/writing.ipynb #1050dcc9
 _WRITERS = {

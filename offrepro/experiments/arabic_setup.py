@@ -170,7 +170,8 @@ class Trials:
         for run in self.runs:
             rounds = run["rounds"]
             best = max(rounds[1:] or rounds, key=lambda entry: entry["validation_f1"])["iteration"]
-            chosen.append(rounds[min({"best": best, "kept": run["kept"]}.get(iteration, iteration), len(rounds) - 1)])  # type: ignore[arg-type]
+            number = {"best": best, "kept": run["kept"]}[iteration] if isinstance(iteration, str) else iteration
+            chosen.append(rounds[min(number, len(rounds) - 1)])
         return chosen
 
     def flags(self, iteration: int | str, view: int = 0) -> np.ndarray:

@@ -194,7 +194,10 @@ def _costs(results: dict[tuple[str, str], list[dict[str, Any]]], rows: dict[str,
                     "test": rows[setting][effort].value,
                 }
                 table.append(row | {"seconds to train": round(results[name, effort][0]["seconds"])})
-    note = "The estimate is the first seed's, on held-out training labels. A test set may be easier or harder than those. Each fit had one core."
+    note = (
+        "The estimate is the first seed's, on held-out training labels. A test set may be easier or harder than "
+        "those. Each fit had one core."
+    )
     return Table("What training reported, and what it took", table, note)
 
 # %% ../../nbs/experiments/classifier.ipynb #6902a7cf
@@ -209,7 +212,10 @@ def reproduce(run: Run, settings: Settings | None = None) -> Findings:
     rows[MEAN] |= {
         key: mean_of([row[key] for row in five]) for key in list(five[0])[2:] if all(row[key] for row in five)
     }
-    note = "Simple is TF-IDF with logistic regression, or a word list where there are no labels. Labels alone is fast without the pool."
+    note = (
+        "Simple is TF-IDF with logistic regression, or a word list where there are no labels. Labels alone is fast "
+        "without the pool."
+    )
     found.tables["results"] = Table("Macro-F1 on test data", list(rows.values()), note)
     found.tables["costs"] = _costs(results, rows)
     series = {system: [row.get(system) for row in five] for system in ["simple", "fast", "best"]}
@@ -226,11 +232,13 @@ def reproduce(run: Run, settings: Settings | None = None) -> Findings:
     hatecheck_tables({code: (run.data(f"hatecheck-{code}"), *flags[code]) for code in models}, found)
     found.deviations = [
         "The recipe was chosen on held-out parts of the training sets. Test sets and HateCheck only report.",
-        "The English word lists were written with a look at the labels of Jigsaw's development part and OLID's training "
+        "The English word lists were written with a look at the labels of Jigsaw's development part and OLID's "
+        "training "
         "set, so 'no labels' means none of the user's.",
         "The pool is the rest of the training set, except for OHS2, where it is Arabic texts from other tasks.",
         "The self-training paper's figure is on OHS1 and OHS2 together, with 5 million pool tweets; ours is on OHS2.",
         "Each best result is one seed, so its interval covers only the test set's luck.",
-        "The Greek comparison with the leaderboard is unconfirmed: our gold file and the organisers' baseline disagree.",
+        "The Greek comparison with the leaderboard is unconfirmed: our gold file and the organisers' baseline "
+        "disagree.",
     ]
     return run.finish(found, settings)

@@ -42,7 +42,7 @@ def random_search(model: TextModel, trials: int) -> list[TextModel]:
     }
     if "gamma" in model.head.get_params():
         space = {"C": [0.5, 1, 2, 5, 10, 30], "gamma": [0.03, 0.06, 0.12, 0.25, 0.5]}
-    points = [{}, *ParameterSampler(space, trials - 1, random_state=0)]
+    points: list[dict[str, Any]] = [{}, *ParameterSampler(space, trials - 1, random_state=0)]
     return [TextModel(model.encoder, clone(model.head).set_params(**point)) for point in points]
 
 # %% ../../nbs/experiments/classifier_selection.ipynb #94ac02b5
@@ -142,7 +142,10 @@ def pseudo_labels_alone(
         "Pseudo-labels alone do about as well as SEED (CNN, change)",
     )
     pseudo, names = pseudo.sample(setup.settings.pseudo_rows), list(PUBLISHED)[:5]
-    note = f"{len(pseudo):,} pseudo-labelled rows from the first seed of Experiment 2, {np.sum(pseudo.labels):,} of them offensive."
+    note = (
+        f"{len(pseudo):,} pseudo-labelled rows from the first seed of Experiment 2, {np.sum(pseudo.labels):,} of them "
+        "offensive."
+    )
     found.tables["5"] = Table("Table 5. SEED against pseudo-labels alone", [], note)
     if len(set(pseudo.labels)) < 2:
         found.claims.append(Claim(claim, -0.0078))

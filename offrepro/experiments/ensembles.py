@@ -137,7 +137,10 @@ def reproduce(run: Run, settings: Settings | None = None) -> Findings:
     jobs = {key: job for code in NLPDOVE for key, job in _jobs(run, settings, code, found).items()}
     scores, found.tables["candidates"] = score_models(run, jobs), Table("Macro-F1 of every candidate", [])
     rows = [_language(code, jobs, scores, found) for code in NLPDOVE]
-    note = "The best single model and the best seed are chosen on validation rows. A seed's gain is over the mean of three."
+    note = (
+        "The best single model and the best seed are chosen on validation rows. A seed's gain is over the mean of "
+        "three."
+    )
     found.tables["languages"] = Table("Macro-F1 on the OffensEval 2020 test sets", rows, note)
     danish_seeds = np.vstack([scores["da", number]["test"] for number in range(3)])
     found.tables["freezing"] = _freezing(run, settings, jobs[("da", 0), 0], danish_seeds)
@@ -159,8 +162,10 @@ def reproduce(run: Run, settings: Settings | None = None) -> Findings:
         f"The encoder is {settings.encoder}, on at most {settings.max_length} tokens. Its word vectors and its lowest "
         f"{settings.frozen} layers are frozen and computed once. It trains for {settings.epochs} epochs at the rates "
         f"{settings.learning_rates}; the paper's are 1e-5 and 1e-6.",
-        f"Each language has {len(_candidates(settings))} candidates, on {settings.ensemble_rows or 'all'} rows at most. "
-        "With frozen layers or fewer rows, falling short of NLPDove says nothing against it, and is marked not testable.",
+        f"Each language has {len(_candidates(settings))} candidates, on {settings.ensemble_rows or 'all'} rows at "
+        "most. "
+        "With frozen layers or fewer rows, falling short of NLPDove says nothing against it, and is marked not "
+        "testable.",
         "Our Greek gold file has 242 offensive rows, while the organisers' baseline implies 425. The Greek comparison "
         "with the leaderboard is unconfirmed.",
     ]

@@ -44,7 +44,7 @@ def score_models(run: Run, jobs: dict[tuple[Any, Any], Job], alone: bool = False
 
     Jobs are keyed by (name, seed). The result gives, by name and test set, one row of scores for each seed.
     """
-    encoders, texts = {}, defaultdict(set)
+    encoders, texts = {}, defaultdict[str, set[str]](set)
     for model, train, validation, tests in jobs.values():
         encoders[key := fingerprint(model.encoder)] = model.encoder
         texts[key].update(*(part.texts for part in [train, validation, *tests.values()]))

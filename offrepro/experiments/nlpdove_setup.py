@@ -35,7 +35,7 @@ class Settings:
     translated_rows: int | None = 4400
     danish_translator: str | None = None  # None takes the published translations
     german_translator: str = "google-t5/t5-small"
-    ensemble_rows: int | None = 3000
+    ensemble_rows: int | None = 2400
     frozen: int = 10
     epochs: int = 2
     learning_rates: tuple[float, float] = (2e-4, 1e-4)
@@ -105,8 +105,10 @@ def student_deviations(settings: Settings) -> list[str]:
         f"The encoder is {settings.encoder}, on at most {settings.max_length} tokens; NLPDove's code has uncased mBERT."
     ]
     frozen = (
-        "The whole encoder is frozen. Logistic regression reads the mean of its second-to-last layer, with the penalty and "
-        "cut-off chosen on validation rows. That is weaker than fine-tuning, and may respond differently to added data. "
+        "The whole encoder is frozen. Logistic regression reads the mean of its second-to-last layer, with the "
+        "penalty and "
+        "cut-off chosen on validation rows. That is weaker than fine-tuning, and may respond differently to added "
+        "data. "
         "A seed redraws the validation split and every random sample."
     )
     return notes + [frozen] * (not settings.fine_tune_students)

@@ -12,7 +12,7 @@ from ..core.corpus import joined
 from ..core.findings import Findings, Plot, Table, judge
 from ..core.metrics import f1_gain, f1_interval
 from ..core.runs import Run
-from .jobs import score_models
+from .jobs import Job, score_models
 from .nlpdove_setup import SETTINGS, Settings, language_data, student, student_deviations
 from ..preprocessing import STEPS
 
@@ -22,7 +22,8 @@ VARIANTS = {"all five": STEPS, "none": ()} | {f"without {step}": tuple(s for s i
 
 def reproduce(run: Run, settings: Settings | None = None) -> Findings:
     "Leave out each preprocessing step in turn."
-    settings, jobs, texts = settings or SETTINGS[run.profile], {}, {}
+    settings, texts = settings or SETTINGS[run.profile], {}
+    jobs: dict[tuple[str, int], Job] = {}
     for name, steps in VARIANTS.items():
         train, tests = language_data(run, "en", steps)
         train, test = train.sample(settings.ablation_rows), joined(list(tests.values()))

@@ -55,7 +55,8 @@ def _scikit_learn(data: Corpus, test: Corpus) -> dict[str, np.ndarray]:
 # %% ../../nbs/experiments/safe_self_training.ipynb #c6affe72
 def safe_selection(run: Run, setup: Setup, cnn: TextModel, found: Findings) -> None:
     "Try the safe rule in every setting, and its variants at 10% of SEED."
-    labels, settings, jobs = setup.test.labels, setup.settings, {}
+    labels, settings = setup.test.labels, setup.settings
+    jobs: dict[Any, tuple[SelfTraining, Corpus]] = {}
     setup = replace(setup, pool=setup.pool.sample(settings.safe_pool))
     for seed in range(settings.seeds):
         variants = _variants(cnn, seed, settings.confidence)
@@ -86,7 +87,10 @@ def safe_selection(run: Run, setup: Setup, cnn: TextModel, found: Findings) -> N
     ]
     main = sorted((row for row in rows if row["variant"] == "safe rule"), key=lambda row: row["pool"])
     few = sorted((row for row in rows if row["share of SEED"] == "10%"), key=lambda row: row["pool"])
-    note = f"Macro-F1 over {settings.seeds} seeds. Label budgets include validation rows. The outside pool has {len(setup.pool):,} texts."
+    note = (
+        f"Macro-F1 over {settings.seeds} seeds. Label budgets include validation rows. The outside pool has "
+        f"{len(setup.pool):,} texts."
+    )
     found.tables["safe"] = Table("The safe rule, with the CNN", main, note)
     note = "Compare 'n-grams alone', without a pool: the CNN's gain is knowledge that its teacher already had."
     found.tables["ingredients"] = Table("Its ingredients, and scikit-learn's self-training", few, note)

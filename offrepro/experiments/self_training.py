@@ -91,7 +91,10 @@ def _iterate(run: Run, setup: Setup, cnn: TextModel, found: Findings) -> Corpus:
         | {"training rows": trials.count(n, "training"), "paper added": size - sizes[n - 1], "paper's rows": size}
         for n, size in zip(range(1, count + 1), sizes[1:], strict=False)
     ]
-    note = "Means over seeds. The paper's additions are the steps in its totals; its own row 13 gives 3,137, which does not add up."
+    note = (
+        "Means over seeds. The paper's additions are the steps in its totals; its own row 13 gives 3,137, which does "
+        "not add up."
+    )
     found.tables["3"] = Table("Table 3. How the training set grows", growth, note)
     found.tables["4"] = Table(
         "Table 4. The CNN after each iteration", rows, "Our training rows leave out the validation tenth."
@@ -120,11 +123,12 @@ def _ratios(run: Run, setup: Setup, cnn: TextModel, found: Findings) -> None:
     added = [setup.raw_pool[row - len(setup.seed)] for trial in whole.runs for row in trial["pseudo"]["rows"]]
     tag, uses = (Counter(tag for text in added for tag in sorted(hashtags(text))).most_common(1) or [("", 0)])[0]
     has_tag = np.array([tag in hashtags(text) for text in setup.raw_pool])
-    without, series = schedule(setup.pool[~has_tag]), {}
+    without, share = schedule(setup.pool[~has_tag]), uses / max(1, len(added))
     notes = {
         "6": "",
-        "7": f"The dominant hashtag is on {uses / max(1, len(added)):.1%} of the added rows, and {has_tag.sum():,} pool texts.",
+        "7": f"The dominant hashtag is on {share:.1%} of the added rows, and {has_tag.sum():,} pool texts.",
     }
+    series: dict[str, list[Any]] = {}
     for key, name, trials in [("6", "whole pool", whole), ("7", "without the dominant hashtag", without)]:
         rows = _by_iteration(setup, trials, key, 4)
         for n, (row, ratio) in enumerate(zip(rows, ["start", *RatioSchedule().ratios], strict=True)):
@@ -205,19 +209,25 @@ def _deviations(run: Run, setup: Setup) -> list[str]:
     settings = setup.settings
     stand_ins = {
         "ohs1": "OHS1 is published only as tweet ids. 4,000 Arabic news comments (MPOLD) stand in for it.",
-        "pool-ar": f"The pool has {len(setup.pool):,} texts from other tasks, few of them offensive; the paper's has 5 million.",
-        "vectors": "The word vectors are trained on that pool; the paper's on 19.4 million sentences. Ours know far fewer "
+        "pool-ar": f"The pool has {len(setup.pool):,} texts from other tasks, few of them offensive; the paper's has "
+        "5 million.",
+        "vectors": "The word vectors are trained on that pool; the paper's on 19.4 million sentences. Ours know far "
+        "fewer "
         "words, which weakens the CNN and the BiLSTM but not the SVM.",
     }
     return [note for name, note in stand_ins.items() if name not in run.originals] + [
-        f"The AraBERT rows use {settings.arabert}. Transformers are frozen and read {settings.max_length} tokens at most.",
+        f"The AraBERT rows use {settings.arabert}. Transformers are frozen and read {settings.max_length} tokens at "
+        "most.",
         "The paper picks its classifier and its best iteration on the test set. We go on with its CNN whatever Table 2 "
         "says, and choose everything else on a validation tenth of the labelled rows.",
         f"The paper takes the best of 150 seeds in every iteration. We repeat whole runs over {settings.seeds} seeds "
-        f"({settings.bert_seeds} on transformers) and report their mean. The random search has {settings.search_trials} "
+        f"({settings.bert_seeds} on transformers) and report their mean. The random search has "
+        f"{settings.search_trials} "
         "trials, of learning rate and batch size, or of C and gamma. The SVM has the usual L2 penalty, not L1.",
-        f"An iteration {'starts anew' if settings.restart else 'continues from the last model'}, and the threshold rules add "
-        f"{settings.most_per_round or 'any number of'} rows at most. Voting draws on {settings.voting_pool or 'all'} pool texts, "
+        f"An iteration {'starts anew' if settings.restart else 'continues from the last model'}, and the threshold "
+        "rules add "
+        f"{settings.most_per_round or 'any number of'} rows at most. Voting draws on {settings.voting_pool or 'all'} "
+        "pool texts, "
         "and its best iteration is chosen by the CNN.",
         "Jaccard similarity is taken over sets of normalised words. Hashtags are found in the raw text.",
     ]

@@ -17,7 +17,7 @@ from ..core.corpus import Corpus
 from ..core.findings import Findings, Plot, Table, judge
 from ..core.metrics import f1_gain, f1_interval, mean_interval
 from ..core.runs import Run
-from .jobs import encode_ahead, score_models
+from .jobs import Job, encode_ahead, score_models
 from .nlpdove_setup import SETTINGS, Settings, language_data, student, student_deviations
 from ..methods.translation import ModelTranslator, translate
 from ..models.transformer import SentenceEncoder
@@ -39,7 +39,8 @@ def _languages(run: Run, settings: Settings, encoder: SentenceEncoder, found: Fi
         gap = mean_interval(ted(news[far], news["da"], encoder) - ted(news[near], news["da"], encoder))
         claim = f"{NAMES[near]} is nearer to Danish than {NAMES[far]} (gap in TED)"
         found.claims.append(judge(claim, round(PUBLISHED[far] - PUBLISHED[near], 2), gap, above=0))
-    test, jobs = language_data(run, "da")[1]["da-test"], {}
+    test = language_data(run, "da")[1]["da-test"]
+    jobs: dict[Any, Job] = {}
     for code in PUBLISHED:
         train = language_data(run, code)[0].sample(settings.zero_shot_rows)
         jobs |= {(code, s): (student(settings, s), *train.split(0.1, s), {"test": test}) for s in range(settings.seeds)}
@@ -53,7 +54,8 @@ def _languages(run: Run, settings: Settings, encoder: SentenceEncoder, found: Fi
     gaps = [f1_gain(test.labels, scores["en"], scores[code]) for code in list(PUBLISHED)[1:]]
     found.claims.append(judge("English transfers best zero-shot (lead over the runner-up)", "best", min(gaps), above=0))
     found.deviations.append(
-        f"Language TED uses {len(rows):,} NTREX news sentences translated by people, where the paper has tweets and Google "
+        f"Language TED uses {len(rows):,} NTREX news sentences translated by people, where the paper has tweets and "
+        "Google "
         f"Translate. Only the order is comparable. Zero-shot models train on {len(train):,} rows of each language."
     )
 
@@ -85,6 +87,8 @@ def _translated(run: Run, settings: Settings, code: str) -> tuple[Corpus, list[s
     if model is None or f"translations-{code}" in run.originals:
         known = run.data(f"translations-{code}")
         ranked = olid[np.array([text in known for text in olid.texts])]
+        if ranked.labels.mean() > 0.95:  # a few offensive tweets recur in OLID with the label clean
+            ranked = ranked[ranked.labels == 1]
         return ranked, translate(ranked.texts, known)
     ranked = olid.sample(settings.translated_rows)
     ranked = ranked[np.argsort([-len(text) for text in ranked.texts], kind="stable")]
@@ -125,12 +129,15 @@ def _instances(run: Run, settings: Settings, encoder: SentenceEncoder, code: str
         for name, extra in ({"nothing": olid[:0], "all": olid} | extras).items():
             jobs[name, seed] = (student(settings, seed), own + extra, validation, {"test": test})
     scores = {name: parts["test"] for name, parts in score_models(run, jobs).items()}
-    rows = [
+    rows: list[dict[str, Any]] = [
         {"English added": name, "training rows": len(jobs[name, 0][1]), "macro-F1": f1_interval(test.labels, flags)}
         | {"top, minus this": None if name == "top" else f1_gain(test.labels, scores["top"], flags)}
         for name, flags in scores.items()
     ] + [{"English added": "always clean", "macro-F1": f1_interval(test.labels, np.zeros(len(test)))}]
-    note = f"{settings.seeds} seeds. The test set has {test.labels.sum():,} offensive rows. Rows after 'random' are controls."
+    note = (
+        f"{settings.seeds} seeds. The test set has {test.labels.sum():,} offensive rows. Rows after 'random' are "
+        "controls."
+    )
     found.tables[code] = Table(f"Table 5 for {NAMES[code]}", rows, note)
     for first, second in [
         ("top", "nothing"),
@@ -167,7 +174,8 @@ def reproduce(run: Run, settings: Settings | None = None) -> Findings:
     series = {language: [scores[name] for name in names] for language, scores in results.items()}
     found.plots["selections"] = Plot("Adding English tweets", "dot", "English added", "macro-F1", names, series)
     found.deviations.append(
-        f"German is not in the paper. {settings.german_translator} translates, and a Danish-sized part of GermEval is the "
+        f"German is not in the paper. {settings.german_translator} translates, and a Danish-sized part of GermEval is "
+        "the "
         "target. Both sides of each pair of tweets are preprocessed before they are embedded."
     )
     return run.finish(found, settings)

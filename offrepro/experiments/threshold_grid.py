@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['PAPERS_CELL', 'olid_parts', 'pseudo_labelled', 'reproduce']
 
-# %% ../../nbs/experiments/threshold_grid.ipynb #5c4c8eba
+# %% ../../nbs/experiments/threshold_grid.ipynb #c355ca6d
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -52,7 +53,8 @@ def pseudo_labelled(
     ]
     found.tables["teachers"] = Table("The teachers, on OLID's test set", rows)
     found.deviations.append(
-        f"SOLID's scores cannot be had. Four teachers trained on OLID (PMI, a linear stand-in for fastText, an LSTM and "
+        "SOLID's scores cannot be had. Four teachers trained on OLID (PMI, a linear stand-in for fastText, an LSTM "
+        "and "
         f"{settings.teacher}) score {len(pool):,} tweets from other tasks, few of them offensive."
     )
     return filter_grid(
@@ -82,8 +84,8 @@ def reproduce(run: Run, settings: Settings | None = None) -> Findings:
         for seed in range(settings.seeds)
     }
     scores = score_models(run, jobs)
-    rows = [
-        {"offensive / clean / std": _label(cell), "rows that pass": counts.get(cell), "added": len(extra)}  # type: ignore[arg-type]
+    rows: list[dict[str, Any]] = [
+        {"offensive / clean / std": _label(cell), "rows that pass": cell and counts[cell], "added": len(extra)}
         | {"of them offensive": int(extra.labels.sum())}
         | {"validation": float(np.mean([macro_f1(validation.labels, row) for row in scores[cell]["validation"]]))}
         for cell, extra in added.items()

@@ -126,14 +126,14 @@ def _replicate(run: Run, found: Findings, comments: Corpus, votes: np.ndarray, s
         note = "A tie, or no vote, is undecided. Snorkel's score leaves such rows out; the last two columns say clean."
         found.tables[part] = Table(f"The 5% {part} part, over {settings.splits} splits", rows, note)
     for claim, figure, ours in [
-        ("The rules cover 73.25% of the training comments", 0.7325, [split["coverage"] for split in splits]),
+        ("The rules cover 73.25% of the training comments", 0.7325, np.array([split["coverage"] for split in splits])),
         ("The label model is 74.8% accurate", 0.748, values("label model", "accuracy on decided rows")),
         ("The final classifier is 90.5% accurate", 0.905, values("classifier", "accuracy")),
     ]:
         found.claims.append(
             judge(claim, figure, mean_interval(ours), figure - settings.tolerance, figure + settings.tolerance)
         )
-    for claim, published, first, second, metric in [
+    comparisons: list[tuple[str, float | str, str, str, str]] = [
         ("The label model beats majority vote (accuracy gain)", "higher", "label model", "majority vote", "shared"),
         (
             "The classifier beats always answering clean (accuracy gain)",
@@ -149,7 +149,8 @@ def _replicate(run: Run, found: Findings, comments: Corpus, votes: np.ndarray, s
             "always clean",
             "macro-F1",
         ),
-    ]:
+    ]
+    for claim, published, first, second, metric in comparisons:
         found.claims.append(
             judge(claim, published, mean_interval(values(first, metric) - values(second, metric)), above=0)
         )
@@ -204,12 +205,12 @@ def _correct(run: Run, found: Findings, parts: tuple[Corpus, Corpus], blog: dict
         "+ our label model instead": (None, "ours"),
         "+ train on rows without votes too": (None, "ours, all rows"),
     }
-    jobs = {}
+    jobs: dict[Any, Any] = {}
     for name, (columns, model) in ladder.items():
         votes, odds = (np.column_stack(list(columns.values())), []) if columns else (default_votes, defaults)
         jobs |= {(name, seed): (comments, test, votes, odds, model, seed) for seed in range(seeds)}
     results = run.sweep(_one_correction, jobs)
-    rows = [
+    rows: list[dict[str, Any]] = [
         {"recipe": "always clean"}
         | dict.fromkeys(["label model", "classifier"], f1_interval(test.labels, np.zeros(len(test))))
     ]

@@ -25,7 +25,7 @@ def _extend(key: Any, byte: int) -> Any:
 
 
 @njit(inline="always")
-def _slot(table: np.ndarray, key: Any) -> int:
+def _slot(table: np.ndarray, key: Any) -> Any:
     slot = np.int64(key >> np.uint64(43))
     while table[slot, 1] and table[slot, 0] != key:
         slot = (slot + 1) % _SLOTS

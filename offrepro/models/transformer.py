@@ -147,7 +147,8 @@ class StateEncoder(Encoder):
 
     def _cached(self, task: str, texts: Sequence[str], keep: Callable[[Any, Any], Iterator[Any]]) -> list[bytes]:
         def compute(batch: list[str]) -> list[bytes]:
-            tokens, results = TokenEncoder(self.name, self.max_length).transform(batch), {}
+            tokens = TokenEncoder(self.name, self.max_length).transform(batch)
+            results: dict[int, bytes] = {}
             for rows in length_batches(tokens.lengths, 32):
                 ids, mask = tensors(tokens, rows)
                 with torch.no_grad():

@@ -81,7 +81,7 @@ class OffenseClassifier(BinaryClassifier):
         fair = fair[known & present][learned.checked]
         self.fast_, self.tuned_ = learned.model, tuned
         self.cut_ = expected_cut(learned.held_out[fair]) if fair.sum() >= 20 else 0.0
-        self.summary_ = {
+        self.summary_: dict[str, Any] = {
             "labelled": len(labelled),
             "offensive": int(labelled.labels.sum()),
             "unlabelled": len(pool),
@@ -115,13 +115,17 @@ class OffenseClassifier(BinaryClassifier):
                 tuned.save(weights / "transformer")
 
         content = {
-            "settings": {"effort": self.effort, "words": fast.words, "seed": int(self.seed)},
+            "settings": {
+                "effort": self.effort,
+                "words": fast.words,
+                "transformer": self.transformer,
+                "seed": int(self.seed),
+            },
             "fast": {"english": bool(fast.english), "rule_weights": fast.rule_weights, "intercept": fast.intercept},
             "tuned": tuned and {"blend": asdict(tuned.blend), "hide_groups": tuned.hide_groups},
             "cut": self.cut_,
             "summary": self.summary_,
         }
-        content["settings"]["transformer"] = self.transformer and str(self.transformer)
         write_model(folder, content, write_weights)
 
 # %% ../../nbs/product/classifier.ipynb #ae47f292

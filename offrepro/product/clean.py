@@ -38,7 +38,7 @@ def clean_file(
     if dedupe:
         from offrepro.methods.duplicates import distinct_rows
 
-        keep = distinct_rows(added.filter("usable")["clean_text"] for _, added in batches())
+        keep = distinct_rows(added.filter("usable")["clean_text"].to_list() for _, added in batches())
 
     def kept() -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
         read = usable = 0

@@ -110,4 +110,4 @@ def evaluation_page(result: dict[str, Any]) -> str:
     plots = [Plot("Precision at each recall", "line", "recall", "precision", recall, {"model": precision})] * bool(
         recall
     )
-    return page("Evaluation", map(to_html, [*_tables(result), *plots]))  # type: ignore[arg-type]
+    return page("Evaluation", [*map(to_html, _tables(result)), *map(to_html, plots)])

@@ -62,7 +62,8 @@ def training_report(model: OffenseClassifier, to_label: Path | None) -> str:
     summary, estimate = model.summary_, model.summary_["estimate"]
     used = dict.fromkeys(_SIGNALS.get(name, f"the transformer {name}") for name in summary["used"])
     lines = [
-        f"Rows: {summary['labelled']:,} labelled ({summary['offensive']:,} offensive), {summary['unlabelled']:,} unlabelled.",
+        f"Rows: {summary['labelled']:,} labelled ({summary['offensive']:,} offensive), {summary['unlabelled']:,} "
+        "unlabelled.",
         f"Used: {'; '.join(used)}.",
         "Quality: no estimate can be given without enough labels: five of each class, on rows picked at random.",
     ]

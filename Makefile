@@ -1,0 +1,54 @@
+PYTHON ?= python3.11
+BIN := .venv/bin
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+PAGES := nbs/papers/*.ipynb nbs/guide/*.ipynb
+
+.PHONY: setup demo test export results bench pages docs lock
+
+setup: .venv/ready
+
+.venv/ready: requirements.lock pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet -r requirements.lock
+	$(BIN)/pip install --quiet --no-deps -e .
+	$(BIN)/python tools/install_spacy_model.py
+	touch $@
+
+demo: setup
+	$(BIN)/offrepro reproduce --profile sample --out build/demo
+
+test: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/python tools/check_export.py
+	OMP_NUM_THREADS=1 $(BIN)/nbdev_test --n_workers 2
+	$(BIN)/pytest -q
+
+export: setup
+	$(BIN)/nbdev_export
+
+# Reruns the cpu profile and records it. SECTIONS="ted ensembles" picks sections.
+results: setup
+	$(BIN)/offrepro reproduce $(SECTIONS) --profile cpu --out build/cpu
+	find build/cpu -maxdepth 1 -name '*.json' ! -name scorecard.json -exec cp {} offrepro/data/results/ ';'
+	$(MAKE) pages
+
+# Run it on an idle machine. BENCHMARKS="rules predict" picks benchmarks.
+bench: setup
+	$(BIN)/python tests/bench/run.py $(BENCHMARKS)
+	$(MAKE) pages
+
+# Brings the README and the notebooks' stored outputs up to date with the recorded figures.
+pages: setup
+	$(BIN)/python tools/update_readme.py
+	$(BIN)/jupyter execute --inplace $(PAGES)
+	$(BIN)/nbdev_clean
+
+docs: setup
+	$(BIN)/nbdev_docs
+
+lock:
+	$(PYTHON) -m venv --clear build/lock
+	build/lock/bin/pip install --quiet torch==2.13.0 '.[dev,bench,cluster]'
+	build/lock/bin/pip freeze --exclude offrepro | sed 's/+cpu$$//' > requirements.lock

@@ -1,0 +1,109 @@
+"""NLPDove's preprocessing, fine-tuning and filter."""
+
+import re
+
+import numpy as np
+import polars as pl
+from timing import SCRATCH, in_a_process, timed, versus
+
+from offrepro.core.datasets import load_dataset
+from offrepro.core.metrics import f1_gain, macro_f1
+from offrepro.threshold_grid import filter_grid, read_scored
+
+
+def plain_preprocessing(texts):
+    import emoji
+    import wordsegment
+
+    wordsegment.load()
+    for text in texts:
+        text = re.sub(r"#(\w+)", lambda tag: "#" + " ".join(wordsegment.segment(tag[1])), emoji.demojize(text))
+        words = re.sub(r"([^\w\s]{3})[^\w\s]+", r"\1", re.sub(r"https?://\S+|URL", "HTTP", text)).split()
+        " ".join(("<all_cap> " if w.isupper() else "<has_cap> " if w != w.lower() else "") + w.lower() for w in words)
+
+
+def preprocessing():
+    """NLPDove's preprocessing.
+
+    On distinct English tweets, from a cold start: both sides load their word counts, and ours its compiled code too.
+    """
+    from offrepro.preprocessing import preprocess
+
+    texts = list(dict.fromkeys(load_dataset("pool-en").sample(110_000).texts))[:100_000]
+    seconds, peer_seconds = timed(preprocess, texts)[1], timed(plain_preprocessing, texts)[1]
+    yield versus("five steps", len(texts), seconds, "emoji + wordsegment loop", len(texts), peer_seconds, "5x")
+
+
+def plain_fine_tuning(name, train, rate):
+    """A usual fp32 transformers loop with dynamic padding. Returns a function that predicts."""
+    import torch
+    from transformers import AutoModelForSequenceClassification, AutoTokenizer, get_linear_schedule_with_warmup
+
+    torch.manual_seed(0)
+    reader, model = (
+        AutoTokenizer.from_pretrained(name),
+        AutoModelForSequenceClassification.from_pretrained(name).train(),
+    )
+    optimiser, steps = torch.optim.AdamW(model.parameters(), rate, weight_decay=0), -(-len(train) // 32)
+    schedule = get_linear_schedule_with_warmup(optimiser, steps // 10, steps)
+
+    def encode(texts):
+        return reader(texts, padding=True, truncation=True, max_length=128, return_tensors="pt")
+
+    for start in range(0, len(train), 32):
+        batch = train[start : start + 32]
+        model(**encode(batch.texts), labels=torch.tensor(batch.labels).long()).loss.backward()
+        torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
+        optimiser.step()
+        schedule.step()
+        optimiser.zero_grad()
+
+    @torch.no_grad()
+    def predict(texts):
+        return torch.cat([model.eval()(**encode(texts[i : i + 32])).logits.argmax(1) for i in range(0, len(texts), 32)])
+
+    return predict
+
+
+def fine_tuning():
+    """Fine-tuning.
+
+    One epoch on OLID, in batches of 32, with loading included. The peer runs first. Quality is compared on the small
+    model, on the 2020 English test set; mBERT's peer runs on 128 rows.
+    """
+    from offrepro.models.fine_tuning import fine_tuner
+    from offrepro.models.transformer import MBERT
+
+    train, test, small = (
+        load_dataset("en-train").sample(3200),
+        load_dataset("en-test"),
+        "sentence-transformers/all-MiniLM-L6-v2",
+    )
+    test, peer = test[np.argsort(list(map(len, test.texts)))], "fp32 transformers loop"
+    predict, peer_seconds = timed(plain_fine_tuning, small, train, 1e-4)
+    model, seconds = timed(fine_tuner(small, learning_rate=1e-4, epochs=1).fit, train.texts, train.labels)
+    ours, theirs = model.predict(test.texts), predict(test.texts).numpy()
+    check = f"macro-F1 {macro_f1(test.labels, ours):.3f}; ours minus the peer's {f1_gain(test.labels, ours, theirs)}"
+    yield versus("MiniLM", len(train), seconds, peer, len(train), peer_seconds, "3x, within 0.01", check)
+    peer_seconds = timed(plain_fine_tuning, MBERT, train[:128], 2e-5)[1]
+    seconds = timed(fine_tuner(MBERT, epochs=1).fit, train[:384].texts, train[:384].labels)[1]
+    yield versus("mBERT", 384, seconds, peer, 128, peer_seconds, "3x")
+
+
+def filter_file(path):
+    filter_grid(read_scored(path))
+
+
+def solid():
+    """Filtering a file of SOLID's size.
+
+    Nine million pool tweets with random scores, as TSV, through all eight cells in one process.
+    """
+    texts, rng = pl.Series(load_dataset("pool-en").texts[:200_000]), np.random.default_rng(0)
+    with open(SCRATCH / "solid.tsv", "wb") as stream:
+        for block in range(45):
+            scores = {"average": rng.random(len(texts)), "std": rng.random(len(texts)) / 3}
+            table = pl.DataFrame({"id": np.arange(len(texts)), "text": texts, **scores})
+            table.write_csv(stream, separator="\t", include_header=not block, float_precision=4)
+    seconds, memory = in_a_process(filter_file, SCRATCH / "solid.tsv")
+    yield {"job": "filter", "rows": 45 * len(texts), "seconds": seconds, "GB": memory, "target": "1 GB"}

@@ -1,0 +1,106 @@
+"""The labelling functions, beside the blog's way of applying them."""
+
+import re
+
+import numpy as np
+from timing import OFFREPRO, SCRATCH, repeated_file, timed, versus, whole_process
+
+from offrepro.core.datasets import load_dataset
+from offrepro.methods.default_rules import Matches, default_rules
+from offrepro.methods.profanity import contains_profanity
+from offrepro.methods.rules import apply_rules
+
+
+def row_by_row_functions(rules):
+    """The blog's functions as it runs them: on one row at a time, with spaCy's whole pipeline."""
+    from better_profanity import profanity
+    from snorkel.labeling import LabelingFunction
+    from snorkel.preprocess import preprocessor
+    from snorkel.preprocess.nlp import SpacyPreprocessor
+    from spacy.matcher import Matcher
+    from textblob import TextBlob
+
+    parse, bad_words = SpacyPreprocessor("text", "doc", memoize=True), load_dataset("badwords")
+
+    @preprocessor(memoize=True)
+    def rate(row):
+        row.polarity, row.subjectivity = TextBlob(row.text).sentiment
+        return row
+
+    def pattern(attribute, *phrases):
+        def found(row):
+            matcher = Matcher(row.doc.vocab)
+            matcher.add("pattern", [[{attribute: value} for value in phrase] for phrase in phrases])
+            return matcher(row.doc)
+
+        return found, [parse]
+
+    def keywords(words):
+        return lambda row: any(word in row.text.lower() for word in words), []
+
+    tests = [
+        (lambda row: "WORK_OF_ART" in [entity.label_ for entity in row.doc.ents], [parse]),
+        (lambda row: len(row.doc.ents) >= 3, [parse]),
+        (lambda row: row.polarity > 0.9, [rate]),
+        (lambda row: row.subjectivity >= 0.7, [rate]),
+        (lambda row: profanity.contains_profanity(row.text), []),
+        pattern("LEMMA", ["please", "read"]),
+        pattern("LEMMA", ["do", "not", "vandalize"], ["stop", "vandalize"]),
+        pattern("LOWER", ["harass", "me"]),
+        pattern("LEMMA", ["report", "you"]),
+        pattern("LIKE_EMAIL", [True]),
+        pattern("LIKE_URL", [True]),
+        keywords(bad_words),
+        keywords(["please", "plz", "pls", "pl"]),
+        keywords(["thanks", "thank you", "thx", "tx"]),
+        (lambda row: row.text.upper() == row.text, []),
+    ]
+    return [
+        LabelingFunction(rule.name, lambda row, test=test, vote=rule.vote: vote if test(row) else -1, pre=pre)
+        for rule, (test, pre) in zip(rules, tests, strict=True)
+    ]
+
+
+def through_snorkel(functions, texts):
+    import pandas as pd
+    from snorkel.labeling import PandasLFApplier
+
+    return PandasLFApplier(functions).apply(pd.DataFrame({"text": texts}), progress_bar=False)
+
+
+def with_python_patterns(rule):
+    from snorkel.labeling import LabelingFunction
+
+    search, case = re.compile(rule.fires.patterns[0]).search, str if rule.fires.cased else str.lower
+    return LabelingFunction(rule.name, lambda row: rule.vote if search(case(row.text)) else -1)
+
+
+def rules():
+    """Labelling functions.
+
+    On Jigsaw comments. Our times include starting workers and loading spaCy. The blog's way runs on the first 1,000
+    rows, and agreement is measured on those; the other peers run on 100 and 2,000.
+    """
+    from better_profanity import profanity
+
+    from offrepro.methods.blog_rules import blog_rules
+
+    texts, blog, defaults = load_dataset("jigsaw").sample(30_000).texts, blog_rules(), default_rules()
+    votes, seconds = timed(apply_rules, blog, texts[:8000])
+    expected, peer_seconds = timed(through_snorkel, row_by_row_functions(blog), texts[:1000])
+    agreement = f"the worst function agrees on {(votes[:1000] == expected).mean(0).min():.2%}"
+    yield versus("all 15 functions", 8000, seconds, "Snorkel's pandas applier", 1000, peer_seconds, "15x", agreement)
+
+    answers, seconds = timed(lambda: list(map(contains_profanity, texts)))
+    peer_seconds = timed(lambda: list(map(profanity.contains_profanity, texts[:100])))[1]
+    agreement = f"{np.mean(answers[:1000] == (expected[:, 4] == 1)):.2%} agree"
+    yield versus("profanity", len(texts), seconds, "better_profanity", 100, peer_seconds, "200x", agreement)
+
+    functions = [with_python_patterns(rule) for rule in defaults if isinstance(rule.fires, Matches)]
+    peer = "the same patterns in Snorkel", 2000, timed(through_snorkel, functions, texts[:2000])[1]
+    yield versus("default rules", len(texts), timed(apply_rules, defaults, texts)[1], *peer, "20,000/s")
+    for rows in [200_000, 1_000_000]:
+        seconds, memory = whole_process(
+            OFFREPRO, "label", repeated_file(texts, rows, "in.csv"), "--out", SCRATCH / "out.csv"
+        )
+        yield versus("offrepro label", rows, seconds, *peer, "flat memory", f"{memory:.2f} GB")

@@ -1,0 +1,144 @@
+import json
+
+import polars as pl
+import pytest
+from openpyxl import load_workbook
+
+from offrepro.core.reading import read_table
+from offrepro.core.sample import sample_corpus
+from offrepro.methods import parsing
+from offrepro.models.transformer import TINY_BERT
+
+
+def test_train_predict_evaluate(offrepro, comments, tmp_path):
+    status, report, _ = offrepro("train", comments, "--out", tmp_path / "model")
+    assert status == 0 and "macro-F1" in report
+    assert offrepro("predict", tmp_path / "model", comments, "--explain", "--out", tmp_path / "out.tsv")[0] == 0
+    table = read_table(tmp_path / "out.tsv")
+    assert table.columns == ["id", "text", "label", "score", "offensive", "explanation"]
+    assert table[:, :3].equals(read_table(comments))
+    result = json.loads(offrepro("evaluate", tmp_path / "model", comments, "--json")[1])
+    assert result["macro_f1_interval"][0] <= result["macro_f1"] and result["macro_f1"] > 0.9
+
+
+def test_best_effort_saves_a_model_that_predicts(offrepro, comments, tmp_path):
+    status, report, errors = offrepro(
+        "train", comments, "--effort", "best", "--transformer", TINY_BERT, "--out", tmp_path / "m"
+    )
+    assert status == 0 and TINY_BERT in report and "Expect about" in errors
+    assert json.loads(offrepro("evaluate", tmp_path / "m", comments, "--json")[1])["macro_f1"] > 0.85
+
+
+def test_another_language_with_words(offrepro, tmp_path):
+    (tmp_path / "da.txt").write_text("\n".join(sample_corpus("da").texts))
+    status, _, errors = offrepro("train", tmp_path / "da.txt", "--out", tmp_path / "model")
+    assert status == 2 and "--words" in errors
+    (tmp_path / "words.txt").write_text("idiot\nfjols\nsvin\nlort\n")
+    assert (
+        offrepro("train", tmp_path / "da.txt", "--words", tmp_path / "words.txt", "--out", tmp_path / "model")[0] == 0
+    )
+    (tmp_path / "new.txt").write_text("Dit klamme svin\nTak for svaret\n")
+    offrepro("predict", tmp_path / "model", tmp_path / "new.txt", "--out", tmp_path / "out.csv")
+    assert read_table(tmp_path / "out.csv")["offensive"].to_list() == ["1", "0"]
+
+
+def test_threshold(offrepro, model, comments, tmp_path):
+    offrepro("predict", model, comments, "--threshold", 0, "--out", tmp_path / "out.parquet")
+    assert read_table(tmp_path / "out.parquet")["offensive"].min() == 1
+
+
+def test_blog_rules_take_a_word_list(offrepro, comments, tmp_path):
+    (tmp_path / "words.txt").write_text("idiot\n")
+    offrepro("label", comments, "--rules", "blog", "--words", tmp_path / "words.txt", "--out", tmp_path / "out.parquet")
+    table = read_table(tmp_path / "out.parquet")
+    assert table.width == 3 + 15 + 1
+    assert (table["keyword_toxic_stopwords"] == 1).equals(table["text"].str.contains("idiot"), check_names=False)
+
+
+def test_without_spacys_model(offrepro, comments, tmp_path, monkeypatch):
+    monkeypatch.setattr(parsing, "SPACY_MODEL", "absent_model")
+    status, _, errors = offrepro("label", comments, "--rules", "blog", "--out", tmp_path / "out.csv")
+    assert status == 2 and "python -m spacy download" in errors
+    assert offrepro("reproduce", "weak-supervision", "--out", tmp_path / "report")[0] == 0
+    assert "Not run: contains_work_of_art" in (tmp_path / "report" / "report.html").read_text()
+    entries = json.loads((tmp_path / "report" / "scorecard.json").read_text())
+    assert list(entries[0]) == ["section", "claim", "paper", "ours", "verdict", "profile"]
+    assert {entry["verdict"] for entry in entries} == {"not testable with this data"}
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Export of 1 March\n\nID;Comment;Label\n1;Café, très bien;NOT\n;;\n2;You idiot;off\n".encode("utf-8-sig"),
+        'id,text,label\r\n1,"Café, très bien",no\r\n\r\n2,You idiot,YES\r\n'.encode("cp1252"),
+        "id\ttweet\ttoxic\n1\tCafé, très bien\tFALSE\n2\tYou idiot\ttrue".encode("utf-16"),
+    ],
+)
+def test_files_as_people_save_them(offrepro, model, tmp_path, content):
+    (tmp_path / "saved.csv").write_bytes(content)
+    assert read_table(tmp_path / "saved.csv")[:, 1].to_list() == ["Café, très bien", "You idiot"]
+    assert json.loads(offrepro("evaluate", model, tmp_path / "saved.csv", "--json")[1])["macro_f1"] == 1
+
+
+@pytest.mark.parametrize(
+    "content, cause",
+    [
+        ("", "no rows"),
+        ("text\n", "no rows"),
+        ("id,note\n1,hello\n", "--text COL"),
+        ("text,tweet\na,b\n", "--text COL"),
+        ("text,label\nhello,rude\n", "--label-map"),
+        ("text,label\nhello,0\nthere,0\n", "label at least two offensive"),
+        ("text,label\n,0\n,1\n", "no text"),
+        ("text,rude\na,0\nb,1\nc,0\n", "--label COL"),
+        ("text\nshort\n" + "long " * 30_000, "row 2"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_mistakes_get_one_line(offrepro, tmp_path, content, cause):
+    (tmp_path / "in.csv").write_text(content)
+    status, _, errors = offrepro("train", tmp_path / "in.csv", "--out", tmp_path / "model")
+    assert status == 2 and cause in errors.splitlines()[-1] and len(errors.splitlines()) <= 2
+
+
+@pytest.mark.parametrize("option", [["--threshold", "7"], ["--workers", "0"], ["--encoding", "runes"], ["--loud"]])
+def test_bad_options(offrepro, model, comments, tmp_path, option):
+    status, _, errors = offrepro("predict", model, comments, *option, "--out", tmp_path / "out.csv")
+    assert status == 2 and option[0] in errors
+
+
+def test_a_missing_model(offrepro, comments, tmp_path):
+    status, _, errors = offrepro("predict", tmp_path / "absent", comments, "--out", tmp_path / "out.csv")
+    assert status == 2 and "offrepro train" in errors
+
+
+def test_three_labels_are_enough_in_english(offrepro, comments, tmp_path):
+    table = read_table(comments)
+    table.with_columns(label=pl.when(pl.int_range(120) < 3).then("label")).write_csv(comments)
+    status, report, _ = offrepro("train", comments, "--out", tmp_path / "model")
+    assert status == 0 and "3 labelled" in report and "no estimate" in report
+
+
+def test_users_columns_and_texts_are_kept(offrepro, model, tmp_path):
+    (tmp_path / "in.csv").write_text("text,score\n=SUM(A1),5\n,7\n")
+    offrepro("predict", model, tmp_path / "in.csv", "--out", tmp_path / "out.xlsx")
+    sheet = load_workbook(tmp_path / "out.xlsx").active
+    assert [cell.value for cell in sheet[1]] == ["text", "score", "score_2", "offensive"]
+    assert (sheet["A2"].value, sheet["A2"].data_type) == ("=SUM(A1)", "s")
+    assert [cell.value for cell in sheet[3]] == [None, "7", 0, 0]
+
+
+def test_out_destroys_nothing(offrepro, model, comments, tmp_path):
+    before = comments.read_bytes()
+    for command in [["clean", comments], ["label", comments], ["predict", model, comments], ["train", comments]]:
+        assert offrepro(*command, "--out", comments)[0] == 2
+    assert offrepro("train", comments, "--out", tmp_path)[0] == offrepro("reproduce", "--out", tmp_path)[0] == 2
+    assert comments.read_bytes() == before and list(tmp_path.iterdir()) == [comments]
+
+
+def test_clean(offrepro, tmp_path):
+    (tmp_path / "in.txt").write_text("Go AWAY!!!!!\nGo AWAY!!!\n")
+    offrepro("clean", tmp_path / "in.txt", "--dedupe", "--out", tmp_path / "out.csv")
+    assert read_table(tmp_path / "out.csv").rows() == [("Go AWAY!!!!!", "<has_cap> go <all_cap> away!!!")]
+    offrepro("clean", tmp_path / "in.txt", "--skip", "case", "--out", tmp_path / "out.csv")
+    assert read_table(tmp_path / "out.csv")["clean_text"].to_list() == ["Go AWAY!!!"] * 2

@@ -1,0 +1,55 @@
+"""The same results in the same order, from one process, several, or a Dask cluster on loopback."""
+
+import os
+import signal
+
+import numpy as np
+import pytest
+from distributed import LocalCluster
+
+from offrepro.core.parallel import parallel_map
+from offrepro.core.runs import Run
+from offrepro.core.sample import load_sample, sample_corpus
+from offrepro.methods.blog_rules import blog_rules
+from offrepro.methods.rules import apply_rules
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as local:
+        yield local.scheduler_address
+
+
+def test_workers_and_rule_order_change_no_vote():
+    rules, texts = blog_rules(["idiot"]), load_sample("jigsaw").texts
+    assert np.array_equal(apply_rules(rules, texts, workers=1), apply_rules(rules[::-1], texts, workers=2)[:, ::-1])
+
+
+@pytest.mark.parametrize("command", ["label", "predict", "clean"])
+def test_commands_give_one_result(offrepro, model, cluster, tmp_path, command):
+    (tmp_path / "in.txt").write_text(("\n".join(sample_corpus(size=3000).texts) + "\n") * 15)
+    outputs = set()
+    for workers in [1, 2, cluster]:
+        arguments = [command, *[model] * (command == "predict"), tmp_path / "in.txt", "--workers", workers]
+        assert offrepro(*arguments, "--out", tmp_path / "out.csv")[0] == 0
+        outputs.add((tmp_path / "out.csv").read_bytes())
+    assert len(outputs) == 1
+
+
+def test_a_sweep_runs_on_a_cluster(cluster):
+    def draw(seed):
+        return np.random.default_rng(seed).random()
+
+    jobs = {seed: [seed] for seed in range(8)}
+    assert Run(workers=cluster).sweep(draw, jobs) == Run(workers=1).sweep(draw, jobs)
+
+
+def test_a_killed_worker_changes_nothing(cluster, tmp_path):
+    def square_but_die_once(number):
+        if number == 7 and not (tmp_path / "died").exists():
+            (tmp_path / "died").touch()
+            os.kill(os.getpid(), signal.SIGKILL)
+        return number**2
+
+    assert list(parallel_map(square_but_die_once, range(20), cluster)) == [number**2 for number in range(20)]
+    assert (tmp_path / "died").exists()
