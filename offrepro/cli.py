@@ -5,11 +5,14 @@
 # %% auto #0
 __all__ = ['main']
 
-# %% ../nbs/product/cli.ipynb #f28b696d
+# %% ../nbs/product/cli.ipynb #502cadbc
 import argparse
 import codecs
+import gc
+import io
 import json
 import os
+import sys
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -74,11 +77,11 @@ def _train(options: argparse.Namespace) -> None:
 
 
 def _predict(options: argparse.Namespace) -> None:
-    from offrepro.product.classifier import load
     from offrepro.product.predict import predict_file
+    from offrepro.product.scorer import load_scorer
 
     predict_file(
-        load(options.model), _source(options), options.out, options.threshold, options.explain, options.workers
+        load_scorer(options.model), _source(options), options.out, options.threshold, options.explain, options.workers
     )
 
 
@@ -238,6 +241,9 @@ def _parser() -> argparse.ArgumentParser:
 def main(arguments: Sequence[str] | None = None) -> int:
     "Run a command, and return its exit status."
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+    gc.set_threshold(200_000)  # a batch makes many small lists, which need no search for cycles
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         options = _parser().parse_args(arguments)
         options.action(options)

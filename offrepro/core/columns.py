@@ -68,19 +68,28 @@ def as_texts(values: Any, first_row: int = 1) -> list[str]:
 # %% ../../nbs/core/columns.ipynb #200ca7eb
 UNLABELLED = -1
 _MEANINGS = {
-    **dict.fromkeys(["1", "1.0", "1,0", "off", "true", "yes"], 1),
-    **dict.fromkeys(["0", "0.0", "0,0", "not", "false", "no"], 0),
-    **dict.fromkeys(["-1", "-1.0", ""], UNLABELLED),
+    **dict.fromkeys(["1", "off", "true", "yes"], 1),
+    **dict.fromkeys(["0", "not", "false", "no"], 0),
+    **dict.fromkeys(["-1", "", "nan"], UNLABELLED),
 }
+
+
+def _label_key(value: str) -> str:
+    "One spelling for each label, so that `1.0` is `1`."
+    try:
+        return f"{float(value.replace(',', '.')):.12g}"
+    except ValueError:
+        return value.strip().casefold()
 
 
 def as_labels(values: Sequence[Any] | Any, mapping: Mapping[str, int] | None = None) -> np.ndarray:
     "Labels as 1, 0 and -1. `mapping` gives the meaning of unusual values."
-    meanings = _MEANINGS | {key.strip().casefold(): label for key, label in (mapping or {}).items()}
-    keys = [value.strip().casefold() for value in as_texts(values)]
-    if unknown := sorted(set(keys) - set(meanings)):
+    meanings = _MEANINGS | {_label_key(key): label for key, label in (mapping or {}).items()}
+    spellings = as_texts(values)
+    keys = {spelling: _label_key(spelling) for spelling in set(spellings)}
+    if unknown := sorted(set(keys.values()) - set(meanings)):
         raise UserError(
             f"Unknown label values: {listing(unknown)}. "
             "Say what they mean, as in --label-map abusive=1,fine=0,unsure=-1."
         )
-    return np.array([meanings[key] for key in keys], dtype=np.int8)
+    return np.array([meanings[keys[spelling]] for spelling in spellings], dtype=np.int8)

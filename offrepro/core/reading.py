@@ -57,7 +57,7 @@ def _take(rows: Iterator[Any], size: int, weight: Callable[[Any], int]) -> list[
 
 
 def _cell_batches(rows: Iterator[list[str]], path: Path, size: int) -> Iterator[pl.DataFrame]:
-    rows = (row for row in rows if any(map(str.strip, row)))
+    rows = (row for row in rows if "".join(row).strip())
     names = _column_names(next(rows, []), path)
     width, done = len(names), 0
     while batch := _take(rows, size, lambda more: sum(map(len, chain.from_iterable(more)))):

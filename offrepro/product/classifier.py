@@ -5,14 +5,12 @@
 # %% auto #0
 __all__ = ['OffenseClassifier', 'load']
 
-# %% ../../nbs/product/classifier.ipynb #7ad642f7
+# %% ../../nbs/product/classifier.ipynb #3ae36854
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-from safetensors.numpy import load_file, save
 from sklearn.utils.validation import check_is_fitted
 
 from ..core.columns import UNLABELLED, as_labels, as_texts
@@ -20,11 +18,9 @@ from ..core.corpus import Corpus
 from ..core.errors import UserError
 from ..core.metrics import f1_interval
 from ..methods.default_rules import read_words
-from ..models.ngrams import COLUMNS
 from ..models.text_model import BinaryClassifier
-from .blending import Blend, expected_cut, to_scores
-from .fast_model import FastModel
-from .model_folder import read_model, write_model
+from .blending import expected_cut
+from .scorer import Scorer, load_scorer
 
 # %% ../../nbs/product/classifier.ipynb #4ba62880
 def _estimate(labels: np.ndarray, logits: np.ndarray, cut: float) -> dict[str, Any] | None:
@@ -79,66 +75,36 @@ class OffenseClassifier(BinaryClassifier):
             tuned, learned = fine_tune(labelled, pool, learned, self.transformer, self.seed)
         fair = np.ones(len(texts), dtype=bool) if representative is None else np.asarray(representative, dtype=bool)
         fair = fair[known & present][learned.checked]
-        self.fast_, self.tuned_ = learned.model, tuned
-        self.cut_ = expected_cut(learned.held_out[fair]) if fair.sum() >= 20 else 0.0
-        self.summary_: dict[str, Any] = {
+        cut = expected_cut(learned.held_out[fair]) if fair.sum() >= 20 else 0.0
+        summary = {
             "labelled": len(labelled),
             "offensive": int(labelled.labels.sum()),
             "unlabelled": len(pool),
             "used": learned.used,
-            "estimate": _estimate(labelled.labels[learned.checked][fair], learned.held_out[fair], self.cut_),
+            "estimate": _estimate(labelled.labels[learned.checked][fair], learned.held_out[fair], cut),
         }
+        settings = self.get_params() | {"words": words, "seed": int(self.seed)}
+        self.scorer_ = Scorer(learned.model, tuned, cut, settings, summary)
         return self
+
+    @property
+    def summary_(self) -> dict[str, Any]:
+        return self.scorer_.summary
 
     def scores(self, X: Any) -> np.ndarray:
         "The probability of offence. Texts from 0.5 up are flagged."
-        check_is_fitted(self, "fast_")
-        texts, parts = as_texts(X), [np.zeros(0)]
-        for start in range(0, len(texts), 10_000):
-            logits = self.fast_.logits(batch := texts[start : start + 10_000])
-            parts.append(self.tuned_.logits(batch, logits) if self.tuned_ else logits)
-        scores = to_scores(np.concatenate(parts), self.cut_)
-        scores[[row for row, text in enumerate(texts) if not text or text.isspace()]] = 0
-        return scores
+        check_is_fitted(self, "scorer_")
+        return self.scorer_.scores(as_texts(X))
 
     def save(self, folder: str | Path) -> None:
         "Write the model to `folder`, replacing an earlier one there."
-        check_is_fitted(self, "fast_")
-        fast, tuned = self.fast_, self.tuned_
-
-        def write_weights(weights: Path) -> None:
-            unknown = np.array([0, fast.table[:, 1].max()], np.float32)
-            columns = np.flatnonzero((fast.table != unknown).any(1)).astype(np.int32)
-            tensors = {"columns": columns, "table": fast.table[columns], "unknown": unknown}
-            (weights / "ngrams.safetensors").write_bytes(save(tensors))
-            if tuned:
-                tuned.save(weights / "transformer")
-
-        content = {
-            "settings": {
-                "effort": self.effort,
-                "words": fast.words,
-                "transformer": self.transformer,
-                "seed": int(self.seed),
-            },
-            "fast": {"english": bool(fast.english), "rule_weights": fast.rule_weights, "intercept": fast.intercept},
-            "tuned": tuned and {"blend": asdict(tuned.blend), "hide_groups": tuned.hide_groups},
-            "cut": self.cut_,
-            "summary": self.summary_,
-        }
-        write_model(folder, content, write_weights)
+        check_is_fitted(self, "scorer_")
+        self.scorer_.save(folder)
 
 # %% ../../nbs/product/classifier.ipynb #ae47f292
 def load(folder: str | Path) -> OffenseClassifier:
     "A saved model. Loading runs no pickled code."
-    content, weights = read_model(folder)
-    model, stored = OffenseClassifier(**content["settings"]), load_file(weights / "ngrams.safetensors")
-    table = np.repeat(stored["unknown"][None], COLUMNS, axis=0)
-    table[stored["columns"]] = stored["table"]
-    model.fast_ = FastModel(words=content["settings"]["words"], table=table, **content["fast"])
-    model.cut_, model.summary_, model.tuned_ = content["cut"], content["summary"], None
-    if tuned := content["tuned"]:
-        from offrepro.product.best_effort import load_tuned
-
-        model.tuned_ = load_tuned(weights / "transformer", Blend(**tuned["blend"]), tuned["hide_groups"])
+    scorer = load_scorer(folder)
+    model = OffenseClassifier(**scorer.settings)
+    model.scorer_ = scorer
     return model

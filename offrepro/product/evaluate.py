@@ -42,7 +42,7 @@ def evaluate(
     if not len(rows):
         raise UserError("No row has a label, so there is nothing to evaluate on. Name the column with --label COL.")
     texts, labels = data[rows].texts, data.labels[rows]
-    scores, rules = model.scores(texts).round(6), model.fast_.rules
+    scores, rules = model.scores(texts).round(6), model.scorer_.fast.rules
     baselines = {"always_clean": macro_f1(labels, 0 * labels), "always_offensive": macro_f1(labels, 0 * labels + 1)}
     if rules:
         votes = apply_rules(rules, texts)

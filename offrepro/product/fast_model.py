@@ -16,8 +16,7 @@ import numpy as np
 from ..methods.default_rules import default_rules
 from ..methods.label_model import BalanceModel
 from ..methods.rules import ABSTAIN, Rule, apply_rules
-from ..models.linear import table_logits
-from ..models.ngrams import hash_ngrams
+from ..models.hashing import hash_ngrams, table_logits
 
 # %% ../../nbs/product/fast_model.ipynb #b3139bfd
 WORDS, CHARS = 1, (3, 5)

@@ -49,7 +49,7 @@ _COMMON = [
 def is_english(texts: Sequence[str]) -> bool:
     "Whether the texts are mostly English, judged on up to 2,000 of them."
     words = Comments(texts[:: len(texts) // 2000 + 1]).lower.str.extract_all(r"\pL+").explode().drop_nulls()
-    return bool(len(words)) and words.is_in(_COMMON).sum() >= 0.06 * len(words)
+    return bool(len(words) and words.is_in(_COMMON).to_numpy().mean() >= 0.06)
 
 # %% ../../nbs/product/learning.ipynb #cc45bf78
 def without_groups(texts: Sequence[str]) -> list[str]:

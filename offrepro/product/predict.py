@@ -14,13 +14,13 @@ import polars as pl
 
 from ..core.parallel import Workers
 from ..core.reading import BATCH_ROWS
-from .classifier import OffenseClassifier
+from .scorer import Scorer
 from .streaming import TextFile
 
-# %% ../../nbs/product/predict.ipynb #152ae858
-def explain(model: OffenseClassifier, texts: list[str], flagged: np.ndarray, most: int = 3) -> list[str]:
+# %% ../../nbs/product/predict.ipynb #73fe2387
+def explain(model: Scorer, texts: list[str], flagged: np.ndarray, most: int = 3) -> list[str]:
     "For each text, the words that do most to make it flagged, or to keep it from being flagged."
-    split, logits = [text.split() for text in texts], model.fast_.logits
+    split, logits = [text.split() for text in texts], model.fast.logits
     vocabulary = list({word for words in split for word in words})
     alone, signs = dict(zip(vocabulary, logits(vocabulary), strict=True)), np.where(flagged, 1, -1)
     tried = [
@@ -36,8 +36,8 @@ def explain(model: OffenseClassifier, texts: list[str], flagged: np.ndarray, mos
         explanations.append(" ".join(word for effect, word in effects[:most] if effect > max(0, effects[0][0] / 5)))
     return explanations
 
-# %% ../../nbs/product/predict.ipynb #74579bea
-def _predictions(model: OffenseClassifier, threshold: float, with_words: bool, texts: list[str]) -> pl.DataFrame:
+# %% ../../nbs/product/predict.ipynb #e761a780
+def _predictions(model: Scorer, threshold: float, with_words: bool, texts: list[str]) -> pl.DataFrame:
     scores = model.scores(texts).round(6)
     added = pl.DataFrame({"score": scores, "offensive": (scores >= threshold).astype(np.int8)})
     return (
@@ -46,7 +46,7 @@ def _predictions(model: OffenseClassifier, threshold: float, with_words: bool, t
 
 
 def predict_file(
-    model: OffenseClassifier,
+    model: Scorer,
     source: TextFile,
     out: str | Path,
     threshold: float = 0.5,
@@ -54,7 +54,7 @@ def predict_file(
     workers: Workers = None,
 ) -> None:
     "Write the rows of `source` with `score`, `offensive` and, if asked, `explanation`."
-    if model.tuned_ and not isinstance(workers, str):
+    if model.tuned and not isinstance(workers, str):
         workers = 1  # the transformer uses every core by itself
-    size = 1000 if model.tuned_ or with_words else BATCH_ROWS
+    size = 1000 if model.tuned or with_words else BATCH_ROWS
     source.write(source.extend("predict", partial(_predictions, model, threshold, with_words), workers, size=size), out)

@@ -27,7 +27,7 @@ def rows_to_label(model: OffenseClassifier, pool: Corpus, each: int = 100) -> pl
     "A random sample of `pool` and its most uncertain rows, shuffled together."
     rng = np.random.default_rng(model.seed)
     texts = [text for text in pool.texts if text.strip() and len(text) < 30_000]
-    texts = [texts[row] for row in rng.permutation(len(texts))[: 2000 if model.tuned_ else 200_000]]
+    texts = [texts[row] for row in rng.permutation(len(texts))[: 2000 if model.scorer_.tuned else 200_000]]
     audit = dict.fromkeys(texts[: min(each, len(texts) // 2)], "random")
     rest = [text for text in dict.fromkeys(texts) if text not in audit]
     picked = audit | {
