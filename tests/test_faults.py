@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -13,6 +14,9 @@ import pytest
 from offrepro import load
 from offrepro.core.reading import read_table
 from offrepro.core.sample import sample_corpus
+from offrepro.models.checkpoint import Checkpoint
+from offrepro.models.fine_tuning import TransformerHead, fine_tuner
+from offrepro.models.transformer import TINY_BERT
 
 OFFREPRO = Path(sys.executable).with_name("offrepro")
 
@@ -75,3 +79,20 @@ def test_a_killed_reproduction_resumes(offrepro, tmp_path):
     assert not (tmp_path / "report.html").exists()
     assert offrepro(*arguments)[0] == 0 and (tmp_path / "report.html").exists()
     assert finished == {path: path.stat().st_mtime_ns for path in finished}
+
+
+def test_stopped_fine_tuning_resumes_to_the_same_weights(tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("OFFREPRO_CACHE", str(tmp_path))
+    monkeypatch.setattr(Checkpoint, "seconds_between", 0)
+    train, validation = sample_corpus(size=80).split(16)
+
+    def fit():
+        model = fine_tuner(TINY_BERT, epochs=3).fit(train.texts, train.labels, (validation.texts, validation.labels))
+        return model.scores(validation.texts)
+
+    unbroken = fit()
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(TransformerHead, "_badness", Mock(side_effect=KeyboardInterrupt))
+        fit()
+    assert np.array_equal(fit(), unbroken) and "Resuming an earlier fit from step 1" in capsys.readouterr().err
+    assert not list(tmp_path.glob("checkpoint-*"))

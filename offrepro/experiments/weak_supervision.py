@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['SETTINGS', 'PUBLISHED', 'DEVIATIONS', 'Settings', 'reproduce']
 
-# %% ../../nbs/experiments/weak_supervision.ipynb #0e0292b8
+# %% ../../nbs/experiments/weak_supervision.ipynb #c19d3c37
+import warnings
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -104,7 +105,8 @@ def _rule_table(rules: list[Rule], votes: np.ndarray, labels: np.ndarray, title:
     from snorkel.labeling import LFAnalysis
 
     analysis = LFAnalysis(votes.astype(int))
-    shares = zip(analysis.lf_coverages(), analysis.lf_overlaps(), analysis.lf_conflicts(), strict=True)
+    with warnings.catch_warnings(action="ignore", category=FutureWarning):  # from Snorkel's use of SciPy
+        shares = zip(analysis.lf_coverages(), analysis.lf_overlaps(), analysis.lf_conflicts(), strict=True)
     rows = []
     for rule, column, (coverage, overlap, conflict) in zip(rules, votes.T, shares, strict=True):
         accuracy = np.mean(labels[column >= 0] == rule.vote) if coverage else None

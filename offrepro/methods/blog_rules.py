@@ -11,7 +11,7 @@ from functools import partial
 from typing import Any
 
 from ..core.datasets import load_dataset
-from .parsing import entities, matches
+from .parsing import entities, matches, shortened
 from .profanity import contains_profanity
 from .rules import CLEAN, OFFENSIVE, Comments, Rule
 
@@ -27,7 +27,7 @@ def _names_three_entities(comments: Comments) -> list[bool]:
 def _sentiments(comments: Comments) -> list[tuple[float, float]]:
     from textblob.en import sentiment
 
-    return [sentiment(text) for text in comments.texts]
+    return [sentiment(text) for text in comments.once(shortened)]
 
 
 def _is_positive(comments: Comments) -> list[bool]:

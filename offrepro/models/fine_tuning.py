@@ -33,6 +33,7 @@ class TransformerHead(NetworkHead):
     """
 
     patience, stop_on, warm_up, exact_scores = 2, "macro-F1", 0.1, False
+    resumable = True
 
     def __init__(
         self,

@@ -17,6 +17,7 @@ from scipy.special import expit
 from tqdm import tqdm
 
 from ..core.metrics import macro_f1
+from .checkpoint import Checkpoint
 from .sequences import Sequences, length_batches
 from .text_model import BinaryClassifier
 
@@ -65,6 +66,7 @@ class NetworkHead(BinaryClassifier):
     batch_size: int
     seed: int
     patience, warm_start, stop_on, warm_up, exact_scores = 1, False, "loss", 0.0, True
+    resumable = False
 
     def build(self, features: Sequences) -> Any:
         raise NotImplementedError
@@ -85,41 +87,46 @@ class NetworkHead(BinaryClassifier):
         loss = float(np.mean(np.logaddexp(0, logits) - labels * logits))
         return loss if self.stop_on == "loss" else 1e-6 * loss - macro_f1(labels, logits > 0)
 
-    def _train(self, features: Sequences, labels: Any, validation: Any) -> None:
+    def _step(self, inputs: tuple[Any, Any], labels: Any, optimiser: Any, trained: list[Any]) -> None:
+        with mixed_precision():
+            logits = self.network_(*inputs)
+        torch.nn.functional.binary_cross_entropy_with_logits(logits.float(), labels).backward()
+        if self.warm_up:
+            torch.nn.utils.clip_grad_norm_(trained, 1.0)
+        optimiser.step()
+        optimiser.zero_grad()
+
+    def _train(self, features: Sequences, labels: np.ndarray, validation: Any) -> None:
         groups, rng = self.parameter_groups(), np.random.default_rng(self.seed)
         trained = [weights for group in groups for weights in group["params"]]
         optimiser = torch.optim.AdamW(groups, self.learning_rate, eps=1e-6, weight_decay=0, fused=True)
-        steps = self.epochs * -(-len(features) // self.batch_size)
-        schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: self._rate(step, steps))
-        best, self.validation_curve_ = None, []
-        with tqdm(total=steps, desc="training", disable=None, leave=False, delay=10) as progress:
-            for _ in range(self.epochs):
+        rates, targets = [group["lr"] for group in groups], torch.tensor(labels, dtype=torch.float32, device=device())
+        batches = [rows for _ in range(self.epochs) for rows in length_batches(features.lengths, self.batch_size, rng)]
+        checkpoint = Checkpoint([self, features, labels, validation] if self.resumable else None, trained, optimiser)
+        first, self.validation_curve_, best = checkpoint.restore() or (0, [], [])
+        self.network_.train()
+        for step in tqdm(range(first, len(batches)), "training", disable=None, leave=False, delay=10):
+            checkpoint.save_if_due(step, self.validation_curve_, best)
+            for group, rate in zip(optimiser.param_groups, rates, strict=True):
+                group["lr"] = rate * self._rate(step, len(batches))
+            self._step(tensors(features, batches[step]), targets[batches[step]], optimiser, trained)
+            if validation is not None and (step + 1) % (len(batches) // self.epochs) == 0:
+                self.validation_curve_.append(self._badness(*validation))
+                since_best = len(self.validation_curve_) - 1 - np.argmin(self.validation_curve_)
+                best = best if since_best else [weights.detach().clone() for weights in trained]
+                if since_best >= self.patience:
+                    break
                 self.network_.train()
-                for rows in length_batches(features.lengths, self.batch_size, rng):
-                    with mixed_precision():
-                        logits = self.network_(*tensors(features, rows))
-                    torch.nn.functional.binary_cross_entropy_with_logits(logits.float(), labels[rows]).backward()
-                    if self.warm_up:
-                        torch.nn.utils.clip_grad_norm_(trained, 1.0)
-                    optimiser.step()
-                    optimiser.zero_grad()
-                    schedule.step()
-                    progress.update()
-                if validation is not None:
-                    self.validation_curve_.append(self._badness(*validation))
-                    since_best = len(self.validation_curve_) - 1 - np.argmin(self.validation_curve_)
-                    best = best if since_best else [weights.detach().clone() for weights in trained]
-                    if since_best >= self.patience:
-                        break
-        for weights, kept in zip(trained, best or [], strict=False):
-            weights.data = kept
+        for weights, kept in zip(trained, best, strict=False):
+            weights.data = kept.to(weights.device)
+        checkpoint.discard()
 
     def fit(self, X: Sequences, y: Any, validation: tuple[Sequences, np.ndarray] | None = None) -> Self:
         with torch.random.fork_rng():
             torch.manual_seed(self.seed)
             if not (self.warm_start and hasattr(self, "network_")):
                 self.network_ = self.build(X).to(device())
-            self._train(X, torch.tensor(np.asarray(y), dtype=torch.float32, device=device()), validation)
+            self._train(X, np.asarray(y), validation)
         return self
 
     def decision_function(self, X: Sequences) -> np.ndarray:

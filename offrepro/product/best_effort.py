@@ -16,6 +16,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from scipy.special import expit
 
@@ -56,11 +57,14 @@ class Tuned:
     def save(self, folder: Path) -> None:
         "Write the whole transformer, so that loading needs no network."
         network = self.head.network_
-        network.backbone.model.save_pretrained(folder)
+        try:
+            network.backbone.model.save_pretrained(folder)
+            save_file(
+                {k: v.cpu() for k, v in network.state_dict().items() if ".model." not in k}, folder / "head.safetensors"
+            )
+        except SafetensorError as error:
+            raise OSError(f"Could not write the transformer: {error}") from error
         tokenizer(self.head.name).save_pretrained(folder)
-        save_file(
-            {k: v.cpu() for k, v in network.state_dict().items() if ".model." not in k}, folder / "head.safetensors"
-        )
 
 
 def load_tuned(folder: Path, blend: Blend, hide_groups: bool) -> Tuned:

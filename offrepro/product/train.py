@@ -36,16 +36,21 @@ def rows_to_label(model: OffenseClassifier, pool: Corpus, each: int = 100) -> pl
     table = pl.DataFrame({"text": list(picked), "label": None, "picked": list(picked.values())})
     return table[rng.permutation(len(table))]
 
-# %% ../../nbs/product/train.ipynb #69b19004
-def _free_name(folder: Path) -> Path:
+# %% ../../nbs/product/train.ipynb #55c43168
+def _free_name(folder: Path, inputs: Sequence[Path]) -> Path:
     for number in count(1):
         path = folder / ("to_label.xlsx" if number == 1 else f"to_label_{number}.xlsx")
-        try:
-            if not path.exists() or (table := read_table(path)).null_count().row(0) == (0, len(table), 0):
-                break
-        except UserError:
-            continue
+        if not path.exists() or (path.resolve() not in inputs and _is_untouched(path)):
+            break
     return path
+
+
+def _is_untouched(path: Path) -> bool:
+    try:
+        table = read_table(path)
+    except UserError:
+        return False
+    return table.null_count().row(0) == (0, len(table), 0)
 
 # %% ../../nbs/product/train.ipynb #1a1187ed
 _SIGNALS = {
@@ -123,13 +128,16 @@ def train_file(
     parts += [_read(TextFile(path), None, label_map) for path in filled_in]
     parts += [_read_texts(TextFile(path, source.text, source.encoding), True) for path in pools]
     data, fair = joined([corpus for corpus, _ in parts]), np.concatenate([mask for _, mask in parts])
+    inputs = [Path(path).resolve() for path in [source.path, *filled_in, *pools]]
     known, folder = data.labels != UNLABELLED, claim_folder(out, "model")
+    if (folder / "report.txt").resolve() in inputs:
+        raise UserError(f"{folder / 'report.txt'} is an input, and the report would replace it. Move it.")
     if missing := sum(not text.strip() for text in data.texts):
         inform(f"{missing:,} rows have no text, and teach the model nothing.")
     labelled, pool = data[known], data[~known].without(data[known])
     both = labelled + pool
     model.fit(both.texts, both.labels, np.concatenate([fair[known], np.ones(len(pool), bool)])).save(folder)
-    to_label = _free_name(folder) if model.summary_["unlabelled"] else None
+    to_label = _free_name(folder, inputs) if model.summary_["unlabelled"] else None
     if to_label:
         write_batches([rows_to_label(model, pool)], to_label)
     write_text(folder / "report.txt", report := training_report(model, to_label))
