@@ -16,7 +16,7 @@ from ..core.corpus import Corpus
 from ..core.findings import Findings, Plot, Table, judge
 from ..core.metrics import f1_gain, f1_interval
 from ..core.runs import Run
-from .arabic_setup import Setup, low_resource, run_trials, seeded
+from .arabic_setup import Setup, low_resource, run_controls, run_trials, seeded
 from ..methods.selection import Threshold
 from ..models.linear import NgramHead
 from ..models.ngrams import NgramEncoder
@@ -65,17 +65,15 @@ def safe_selection(run: Run, setup: Setup, cnn: TextModel, found: Findings) -> N
                 names = list(variants)[: None if share == 0.1 else 1]
                 jobs |= {((name, f"{share:.0%}", pool), seed): (variants[name], data) for name in names}
         jobs[("safe rule", "100%", "outside pool"), seed] = (variants["safe rule"], setup.seed + setup.pool)
-    trials = run_trials(run, setup, jobs)
-    results = {key: (runs.flags(0), runs.flags("kept")) for key, runs in trials.items()}
+    trials, controls = run_trials(run, setup, jobs), run_controls(run, setup, jobs)
+    results = {key: (runs.flags(0), controls[key].flags("kept"), runs.flags("kept")) for key, runs in trials.items()}
     for pool in ["outside pool", "rest of SEED"]:
-        safe = trials["safe rule", "10%", pool]
-        results["no rolling back", "10%", pool] = safe.flags(0), safe.flags(99)
+        safe, control = trials["safe rule", "10%", pool], controls["safe rule", "10%", pool]
+        results["no rolling back", "10%", pool] = safe.flags(0), control.flags(99), safe.flags(99)
         seeds = {seed: (jobs[("safe rule", "10%", pool), seed][1], setup.test) for seed in range(settings.seeds)}
         peer = run.sweep(_scikit_learn, seeds).values()
-        results["scikit-learn, on TF-IDF", "10%", pool] = (
-            np.array([r["before"] for r in peer]),
-            np.array([r["after"] for r in peer]),
-        )
+        before, after = (np.array([result[when] for result in peer]) for when in ["before", "after"])
+        results["scikit-learn, on TF-IDF", "10%", pool] = before, before, after
     rows = [
         {"variant": name, "share of SEED": share, "pool": pool}
         | {
@@ -83,7 +81,8 @@ def safe_selection(run: Run, setup: Setup, cnn: TextModel, found: Findings) -> N
             "with it": f1_interval(labels, after),
             "gain": f1_gain(labels, after, before),
         }
-        for (name, share, pool), (before, after) in results.items()
+        | {"gain over the control": f1_gain(labels, after, control_flags)}
+        for (name, share, pool), (before, control_flags, after) in results.items()
     ]
     main = sorted((row for row in rows if row["variant"] == "safe rule"), key=lambda row: row["pool"])
     few = sorted((row for row in rows if row["share of SEED"] == "10%"), key=lambda row: row["pool"])
@@ -94,12 +93,15 @@ def safe_selection(run: Run, setup: Setup, cnn: TextModel, found: Findings) -> N
     found.tables["safe"] = Table("The safe rule, with the CNN", main, note)
     note = "Compare 'n-grams alone', without a pool: the CNN's gain is knowledge that its teacher already had."
     found.tables["ingredients"] = Table("Its ingredients, and scikit-learn's self-training", few, note)
-    series = {pool: [row["gain"] for row in few if row["pool"] == pool] for pool in ["outside pool", "rest of SEED"]}
+    series = {
+        pool: [row["gain over the control"] for row in few if row["pool"] == pool]
+        for pool in ["outside pool", "rest of SEED"]
+    }
     found.plots["safe"] = Plot(
         "Gain from the pool at 10% of SEED",
         "bar",
         "",
-        "macro-F1 gain",
+        "macro-F1 gain over the control",
         [r["variant"] for r in few[: len(few) // 2]],
         series,
     )
@@ -109,7 +111,7 @@ def safe_selection(run: Run, setup: Setup, cnn: TextModel, found: Findings) -> N
                 judge(
                     f"Ours: the safe rule gains 3 points at 10%, with the {row['pool']}",
                     "our target",
-                    row["gain"],
+                    row["gain over the control"],
                     above=0.03,
                 )
             )
@@ -117,7 +119,7 @@ def safe_selection(run: Run, setup: Setup, cnn: TextModel, found: Findings) -> N
         judge(
             "Ours: the safe rule never loses a point (worst setting)",
             "our target",
-            min(r["gain"] for r in main),
+            min(r["gain over the control"] for r in main),
             above=-0.01,
         )
     )

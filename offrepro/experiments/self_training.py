@@ -14,8 +14,8 @@ from typing import Any
 import numpy as np
 
 from ..core.corpus import Corpus
-from ..core.findings import Findings, Plot, Table, judge
-from ..core.metrics import f1_gain
+from ..core.findings import Claim, Findings, Plot, Table, judge
+from ..core.metrics import f1_gain, f1_interval
 from ..core.runs import Run
 from offrepro.experiments.arabic_setup import (
     SETTINGS,
@@ -25,6 +25,7 @@ from offrepro.experiments.arabic_setup import (
     low_resource,
     prepare,
     quality,
+    run_controls,
     run_trials,
     seeded,
 )
@@ -52,10 +53,13 @@ PUBLISHED = {
 }
 
 
-def _by_iteration(setup: Setup, trials: Trials, key: str, iterations: int, view: int = 0) -> list[dict[str, Any]]:
+def _by_iteration(
+    setup: Setup, trials: Trials, control: Trials, key: str, iterations: int, view: int = 0
+) -> list[dict[str, Any]]:
     return [
         {"iteration": n, "training rows": trials.count(n, "training")}
         | quality(setup.test.labels, trials.flags(n, view))
+        | {"control's F1": f1_interval(setup.test.labels, control.cut_like(trials).flags(n, view)).value}
         | {"paper's rows": size, "paper's F1": f1 / 100}
         for n, size, f1 in zip(range(iterations + 1), *PUBLISHED[key], strict=False)
     ]
@@ -65,9 +69,10 @@ def _column(rows: list[dict[str, Any]], name: str = "macro-F1") -> list[Any]:
     return [row[name] for row in rows]
 
 # %% ../../nbs/experiments/self_training.ipynb #046d5da7
-def _gain_claim(setup: Setup, claim: str, trials: Trials, key: str, view: int = 0) -> Any:
-    published, gain = PUBLISHED[key][1], f1_gain(setup.test.labels, trials.flags("best", view), trials.flags(0, view))
-    return judge(f"{claim} (macro-F1 gain)", round((max(published) - published[0]) / 100, 4), gain, above=0)
+def _gain_claim(setup: Setup, claim: str, trials: Trials, control: Trials, key: str, view: int = 0) -> Claim:
+    published = PUBLISHED[key][1]
+    gain = f1_gain(setup.test.labels, trials.flags("best", view), control.cut_like(trials).flags("best", view))
+    return judge(f"{claim} (gain over the control)", round((max(published) - published[0]) / 100, 4), gain, above=0)
 
 
 def _estimator(setup: Setup, models: list[TextModel], iterations: int, seed: int, rule: Any = None) -> SelfTraining:
@@ -76,11 +81,12 @@ def _estimator(setup: Setup, models: list[TextModel], iterations: int, seed: int
     return SelfTraining([seeded(model, seed) for model in models], rule, iterations, settings.restart, seed=seed)
 
 # %% ../../nbs/experiments/self_training.ipynb #f1dca052
-def _iterate(run: Run, setup: Setup, cnn: TextModel, found: Findings) -> Corpus:
+def _iterate(run: Run, setup: Setup, cnn: TextModel, found: Findings) -> tuple[Corpus, Trials]:
+    "Returns the first seed's pseudo-labelled rows, and the control."
     data, count = setup.seed + setup.pool, setup.settings.iterations
     jobs = {("threshold", s): (_estimator(setup, [cnn], count, s), data) for s in range(setup.settings.seeds)}
-    trials = run_trials(run, setup, jobs)["threshold"]
-    rows, sizes = _by_iteration(setup, trials, "4", count), PUBLISHED["4"][0]
+    trials, control = run_trials(run, setup, jobs)["threshold"], run_controls(run, setup, jobs)["threshold"]
+    rows, sizes = _by_iteration(setup, trials, control, "4", count), PUBLISHED["4"][0]
     growth = [
         {
             "iteration": n,
@@ -97,15 +103,17 @@ def _iterate(run: Run, setup: Setup, cnn: TextModel, found: Findings) -> Corpus:
     )
     found.tables["3"] = Table("Table 3. How the training set grows", growth, note)
     found.tables["4"] = Table(
-        "Table 4. The CNN after each iteration", rows, "Our training rows leave out the validation tenth."
+        "Table 4. The CNN after each iteration",
+        rows,
+        "Our training rows leave out the validation tenth. The control trains on without a pool.",
     )
-    series = {"ours": _column(rows), "paper": _column(rows, "paper's F1")}
+    series = {"ours": _column(rows), "control": _column(rows, "control's F1"), "paper": _column(rows, "paper's F1")}
     found.plots["iterations"] = Plot(
         "Self-training on all of SEED", "line", "iteration", "macro-F1", _column(rows, "iteration"), series
     )
-    found.claims.append(_gain_claim(setup, "Self-training improves the CNN", trials, "4"))
+    found.claims.append(_gain_claim(setup, "Self-training improves the CNN", trials, control, "4"))
     pseudo = trials.runs[0]["pseudo"]
-    return Corpus([data.texts[row] for row in pseudo["rows"]], np.array(pseudo["labels"], dtype=np.int8))
+    return Corpus([data.texts[row] for row in pseudo["rows"]], np.array(pseudo["labels"], dtype=np.int8)), control
 
 # %% ../../nbs/experiments/self_training.ipynb #1954e655
 def hashtags(text: str) -> set[str]:
@@ -113,7 +121,7 @@ def hashtags(text: str) -> set[str]:
     return set(re.findall(r"#\w+", text))
 
 
-def _ratios(run: Run, setup: Setup, cnn: TextModel, found: Findings) -> None:
+def _ratios(run: Run, setup: Setup, cnn: TextModel, control: Trials, found: Findings) -> None:
     def schedule(pool: Corpus) -> Trials:
         seeds = range(setup.settings.seeds)
         jobs = {("ratio", s): (_estimator(setup, [cnn], 4, s, RatioSchedule()), setup.seed + pool) for s in seeds}
@@ -130,7 +138,7 @@ def _ratios(run: Run, setup: Setup, cnn: TextModel, found: Findings) -> None:
     }
     series: dict[str, list[Any]] = {}
     for key, name, trials in [("6", "whole pool", whole), ("7", "without the dominant hashtag", without)]:
-        rows = _by_iteration(setup, trials, key, 4)
+        rows = _by_iteration(setup, trials, control, key, 4)
         for n, (row, ratio) in enumerate(zip(rows, ["start", *RatioSchedule().ratios], strict=True)):
             confidence = {"lowest confidence": trials.mean(n, "lowest_confidence")}
             rows[n] = {"ratio": f"{ratio}:1" if n else "SEED's", "added": trials.count(n, "added")} | confidence | row
@@ -142,9 +150,9 @@ def _ratios(run: Run, setup: Setup, cnn: TextModel, found: Findings) -> None:
     labels = setup.test.labels
     found.claims += [
         judge(
-            "Balancing to 1:1 improves the CNN (macro-F1 gain)",
+            "Balancing to 1:1 improves the CNN (gain over the control)",
             0.0035,
-            f1_gain(labels, whole.flags(4), whole.flags(0)),
+            f1_gain(labels, whole.flags(4), control.cut_like(whole).flags(4)),
             above=0,
         ),
         judge(
@@ -164,9 +172,9 @@ def _few_labels(run: Run, setup: Setup, cnn: TextModel, found: Findings) -> None
         for seed in range(setup.settings.seeds)
         for pool, data in low_resource(setup, share, seed).items()
     }
-    trials = run_trials(run, setup, jobs)
+    trials, controls = run_trials(run, setup, jobs), run_controls(run, setup, jobs)
     for pool in ["outside pool", "rest of SEED"]:
-        rows = {name: _by_iteration(setup, trials[name, pool], name, count) for name in shares}
+        rows = {name: _by_iteration(setup, trials[name, pool], controls[name, pool], name, count) for name in shares}
         table = [{"share of SEED": name} | row for name in shares for row in rows[name]]
         note = "A dash means that no seed got this far: no row reached the threshold."
         found.tables[f"8 {pool}"] = Table(f"Table 8. Few labels, with the {pool}", table, note)
@@ -177,7 +185,9 @@ def _few_labels(run: Run, setup: Setup, cnn: TextModel, found: Findings) -> None
             f"Figure 5. Few labels, with the {pool}", "line", "iteration", "macro-F1", [*range(count + 1)], series
         )
         found.claims += [
-            _gain_claim(setup, f"Self-training helps at {n} of SEED, with the {pool}", trials[n, pool], n)
+            _gain_claim(
+                setup, f"Self-training helps at {n} of SEED, with the {pool}", trials[n, pool], controls[n, pool], n
+            )
             for n in shares
         ]
 
@@ -193,15 +203,18 @@ def _voting(run: Run, setup: Setup, models: dict[str, TextModel], found: Finding
         for voting in ["average", "maximum"]
         for seed in range(settings.seeds)
     }
+    controls = run_controls(run, setup, jobs)
     for number, (voting, trials) in enumerate(run_trials(run, setup, jobs).items(), 9):
         found.tables[str(number)] = Table(f"Table {number}. {voting.capitalize()} voting", [])
         for view, name in enumerate(["CNN", "BiLSTM"]):
             key = f"{voting} {name}"
             found.tables[str(number)].rows += [
-                {"model": name} | row for row in _by_iteration(setup, trials, key, 2, view)
+                {"model": name} | row for row in _by_iteration(setup, trials, controls[voting], key, 2, view)
             ]
             found.claims.append(
-                _gain_claim(setup, f"{voting.capitalize()} voting improves the {name}", trials, key, view)
+                _gain_claim(
+                    setup, f"{voting.capitalize()} voting improves the {name}", trials, controls[voting], key, view
+                )
             )
 
 # %% ../../nbs/experiments/self_training.ipynb #6fd537fe
@@ -229,6 +242,8 @@ def _deviations(run: Run, setup: Setup) -> list[str]:
         f"{settings.most_per_round or 'any number of'} rows at most. Voting draws on {settings.voting_pool or 'all'} "
         "pool texts, "
         "and its best iteration is chosen by the CNN.",
+        "The paper measures gains from the first model. Ours is stopped early on validation loss, and gains from more "
+        "epochs alone, so verdicts compare with a control: the same rounds, each adding one row. Tables show both.",
         "Jaccard similarity is taken over sets of normalised words. Hashtags are found in the raw text.",
     ]
 
@@ -239,8 +254,9 @@ def reproduce(run: Run, settings: Settings | None = None) -> Findings:
     setup = prepare(run, settings, found)
     models, flags = select_classifiers(run, setup, found)
     cnn = models["CNN+W2VSG"]
-    pseudo_labels_alone(run, setup, (models, flags), _iterate(run, setup, cnn, found), found)
-    _ratios(run, setup, cnn, found)
+    pseudo, control = _iterate(run, setup, cnn, found)
+    pseudo_labels_alone(run, setup, (models, flags), pseudo, found)
+    _ratios(run, setup, cnn, control, found)
     _few_labels(run, setup, cnn, found)
     _voting(run, setup, models, found)
     safe_selection(run, setup, cnn, found)
