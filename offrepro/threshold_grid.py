@@ -56,7 +56,7 @@ def read_scored(path: str | Path) -> Iterator[pl.DataFrame]:
 
 
 def filter_grid(
-    batches: Iterable[pl.DataFrame], grid: Sequence[Thresholds] = GRID, most: int = 500_000
+    batches: Iterable[pl.DataFrame], grid: Sequence[Thresholds] = GRID, most: int = 200_000
 ) -> tuple[dict[Thresholds, int], dict[Thresholds, Corpus]]:
     "How many rows pass each cell, and the sampled ones with their pseudo-labels."
     counts, kept, rng = np.zeros(len(grid), dtype=int), [], np.random.default_rng(0)

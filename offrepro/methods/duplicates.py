@@ -19,10 +19,13 @@ def _word_sets(hashes: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.
     numbers, words = {np.uint64(0): 0}, np.empty(len(hashes), np.int32)
     for position, value in enumerate(hashes):
         words[position] = numbers.setdefault(value, len(numbers))
-    rank = np.argsort(np.argsort(np.bincount(words), kind="mergesort"))
+    by_rarity = np.argsort(np.bincount(words), kind="mergesort")
+    rank = np.empty(len(by_rarity), np.int32)
+    rank[by_rarity] = np.arange(len(by_rarity))
     offsets, start, count = np.zeros(len(lengths) + 1, np.int64), 0, 0
     for row, length in enumerate(lengths):
-        for word in np.sort(rank[words[start : start + length]]):
+        own = rank[words[start : start + length]]
+        for word in own[np.argsort(own, kind="mergesort")]:  # numba's quicksort is quadratic on some orders
             if count == offsets[row] or word != words[count - 1]:
                 words[count], count = word, count + 1
         offsets[row + 1], start = count, start + length

@@ -18,7 +18,10 @@ class _Trie:
 
         library: Any = Profanity()
         self.following_words = library.MAX_NUMBER_COMBINATIONS
-        self.splitter = re.compile(f"([{re.escape(''.join(sorted(library.ALLOWED_CHARACTERS)))}]+)")
+        # A class with characters past U+FFFF is searched one by one, so those get their own, behind a quick test.
+        letters = sorted(library.ALLOWED_CHARACTERS)
+        common, rare = (re.escape("".join(c for c in letters if (c > "\uffff") == far)) for far in (False, True))
+        self.splitter = re.compile(f"((?:[{common}]+|(?=[^\0-\uffff])[{rare}])+)")
         self.edges: dict[tuple[str, str], set[str]] = {}
         self.entries = {entry.lower() for entry in read_wordlist(library._default_wordlist_filename)}
         for entry in self.entries:

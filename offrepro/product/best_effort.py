@@ -114,11 +114,11 @@ def fine_tune(labelled: Corpus, pool: Corpus, fast: Learned, name: str | None, s
     held_out = labelled[fast.checked[part]]
     texts, targets = _training_rows(labelled.without(held_out), pool, fast, size > 0, seed)
     epochs, name = (
-        1 if len(texts) > 20_000 else 2 if len(texts) > 4000 else 4,
+        1 if len(texts) > 10_000 else 2 if len(texts) > 4000 else 4,
         name or (ENGLISH if fast.model.english else MULTILINGUAL),
     )
     head = TransformerHead(
-        name, learning_rate=3e-5, epochs=epochs, batch_size=32 if len(texts) > 4000 else 16, seed=seed, fixed=4
+        name, learning_rate=3e-5, epochs=epochs, batch_size=32 if len(texts) > 4000 else 16, seed=seed, fixed=6
     )
     priors = {"fast": Prior(0.55, 0.15), "transformer": Prior(0.55, 0.15)}
     tuned = Tuned(head, Blend({"fast": 0.6, "transformer": 0.4}, 0.0), hide_groups=not len(fast.checked))

@@ -131,21 +131,15 @@ def start_up():
     texts, model = data("short")[2], our_model("short")
     small = repeated_file(texts, 100, "in.csv"), "--out", SCRATCH / "out.csv"
     for job, arguments, target in [
-        ("--help", [], "0.3 s"),
-        ("predict", [SCRATCH / "short", *small], "2 s"),
+        ("--help", [], "300 ms"),
+        ("predict", [SCRATCH / "short", *small], "2,000 ms"),
         ("label", small, None),
         ("clean", small, None),
     ]:
-        yield {
-            "job": f"offrepro {job}",
-            "seconds": timed(whole_process, OFFREPRO, job, *arguments, repeats=3)[1],
-            "target": target,
-        }
-    yield {
-        "job": "one text, loaded model",
-        "seconds": timed(model.predict_proba, texts[:1], repeats=200)[1],
-        "target": "0.001 s",
-    }
+        seconds = timed(whole_process, OFFREPRO, job, *arguments, repeats=3)[1]
+        yield {"job": f"offrepro {job}", "ms": round(1000 * seconds), "target": target}
+    seconds = timed(model.predict_proba, texts[:1], repeats=200)[1]
+    yield {"job": "one text, loaded model", "ms": 1000 * seconds, "target": "1 ms"}
 
 
 def streaming():

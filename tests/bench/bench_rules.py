@@ -2,6 +2,7 @@
 
 import re
 
+import better_profanity
 import numpy as np
 from timing import OFFREPRO, SCRATCH, repeated_file, timed, versus, whole_process
 
@@ -13,7 +14,6 @@ from offrepro.methods.rules import apply_rules
 
 def row_by_row_functions(rules):
     """The blog's functions as it runs them: on one row at a time, with spaCy's whole pipeline."""
-    from better_profanity import profanity
     from snorkel.labeling import LabelingFunction
     from snorkel.preprocess import preprocessor
     from snorkel.preprocess.nlp import SpacyPreprocessor
@@ -43,7 +43,7 @@ def row_by_row_functions(rules):
         (lambda row: len(row.doc.ents) >= 3, [parse]),
         (lambda row: row.polarity > 0.9, [rate]),
         (lambda row: row.subjectivity >= 0.7, [rate]),
-        (lambda row: profanity.contains_profanity(row.text), []),
+        (lambda row: better_profanity.profanity.contains_profanity(row.text), []),
         pattern("LEMMA", ["please", "read"]),
         pattern("LEMMA", ["do", "not", "vandalize"], ["stop", "vandalize"]),
         pattern("LOWER", ["harass", "me"]),
@@ -79,10 +79,8 @@ def rules():
     """Labelling functions.
 
     On Jigsaw comments. Our times include starting workers and loading spaCy. The blog's way runs on the first 1,000
-    rows, and agreement is measured on those; the other peers run on 100 and 2,000.
+    rows, and agreement is measured on those; the default rules' peer runs on 2,000.
     """
-    from better_profanity import profanity
-
     from offrepro.methods.blog_rules import blog_rules
 
     texts, blog, defaults = load_dataset("jigsaw").sample(30_000).texts, blog_rules(), default_rules()
@@ -90,11 +88,6 @@ def rules():
     expected, peer_seconds = timed(through_snorkel, row_by_row_functions(blog), texts[:1000])
     agreement = f"the worst function agrees on {(votes[:1000] == expected).mean(0).min():.2%}"
     yield versus("all 15 functions", 8000, seconds, "Snorkel's pandas applier", 1000, peer_seconds, "15x", agreement)
-
-    answers, seconds = timed(lambda: list(map(contains_profanity, texts)))
-    peer_seconds = timed(lambda: list(map(profanity.contains_profanity, texts[:100])))[1]
-    agreement = f"{np.mean(answers[:1000] == (expected[:, 4] == 1)):.2%} agree"
-    yield versus("profanity", len(texts), seconds, "better_profanity", 100, peer_seconds, "200x", agreement)
 
     functions = [with_python_patterns(rule) for rule in defaults if isinstance(rule.fires, Matches)]
     peer = "the same patterns in Snorkel", 2000, timed(through_snorkel, functions, texts[:2000])[1]
@@ -104,3 +97,15 @@ def rules():
             OFFREPRO, "label", repeated_file(texts, rows, "in.csv"), "--out", SCRATCH / "out.csv"
         )
         yield versus("offrepro label", rows, seconds, *peer, "flat memory", f"{memory:.2f} GB")
+
+
+def profanity():
+    """Profanity.
+
+    On Jigsaw comments, with our start-up included. The peer runs on the first 200.
+    """
+    texts = load_dataset("jigsaw").sample(30_000).texts
+    answers, seconds = timed(lambda: list(map(contains_profanity, texts)))
+    expected, peer_seconds = timed(lambda: list(map(better_profanity.profanity.contains_profanity, texts[:200])))
+    agreement = f"{np.mean(np.equal(answers[:200], expected)):.0%} agree"
+    yield versus("contains_profanity", len(texts), seconds, "better_profanity", 200, peer_seconds, "200x", agreement)

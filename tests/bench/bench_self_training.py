@@ -112,11 +112,9 @@ def five_million():
     Each row joins halves of two raw pool texts. One process reads, normalises and tokenises them, trains the CNN,
     scores them all, adds every row that reaches 0.999, and trains again.
     """
-    words, rng = pl.Series(arabic()[0].raw_pool).str.split(" "), np.random.default_rng(0)
-    first, second = (
-        words.list.head(words.list.len() // 2).list.join(" "),
-        words.list.tail(words.list.len() // 2).list.join(" "),
-    )
+    words, rng = [text.split() for text in arabic()[0].raw_pool], np.random.default_rng(0)
+    first = pl.Series([" ".join(own[: len(own) // 2]) for own in words])
+    second = pl.Series([" ".join(own[len(own) // 2 :]) for own in words])
     rows = first[rng.integers(0, len(words), 5_000_000)] + " " + second[rng.integers(0, len(words), 5_000_000)]
     rows.to_frame("text").write_parquet(SCRATCH / "pool.parquet")
     seconds, memory = in_a_process(one_iteration, SCRATCH / "pool.parquet")

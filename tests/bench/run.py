@@ -4,7 +4,7 @@ import sys
 
 from bench_classifier import predicting, start_up, streaming, training
 from bench_nlpdove import fine_tuning, preprocessing, solid
-from bench_rules import rules
+from bench_rules import profanity, rules
 from bench_self_training import cnn, duplicates, five_million
 
 from offrepro.core.findings import RESULTS, Findings, Table, recorded
@@ -13,6 +13,7 @@ from offrepro.core.runs import hardware
 
 ALL = [
     rules,
+    profanity,
     cnn,
     duplicates,
     five_million,
