@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+from sklearn.model_selection import TunedThresholdClassifierCV
 
 from ..core.corpus import Corpus, unlabelled
 from ..core.datasets import jigsaw_split
@@ -33,7 +34,7 @@ class Settings:
     best: tuple[str, ...] = ("tr", "en", "el", "ar", "ohs2", "da")
 
 
-SETTINGS = {"sample": Settings(1, 60, 60, TINY_BERT), "cpu": Settings(), "paper": Settings()}
+SETTINGS = {"sample": Settings(1, 60, 60, TINY_BERT), "cpu": Settings(best=()), "paper": Settings()}
 
 
 class Task(NamedTuple):
@@ -66,10 +67,13 @@ def tfidf_pipeline() -> Any:
 
 def _simple(task: Task) -> dict[str, Any]:
     known = task.data[task.data.labels >= 0]
-    predict = (
-        tfidf_pipeline().fit(known.texts, known.labels).predict if len(known) else np.vectorize(contains_profanity)
-    )
-    return {name: predict(np.array(test.texts, dtype=object)) for name, test in task.tests.items()}
+    if not len(known):
+        return {name: list(map(contains_profanity, test.texts)) for name, test in task.tests.items()}
+    model = tfidf_pipeline()
+    if len(known) <= 1000:
+        model = TunedThresholdClassifierCV(model, scoring="f1_macro")
+    model.fit(known.texts, known.labels)
+    return {name: model.predict(test.texts) for name, test in task.tests.items()}
 
 # %% ../../nbs/experiments/classifier.ipynb #2476a703
 def _with_share(corpus: Corpus, share: float) -> Corpus:
@@ -237,7 +241,8 @@ def reproduce(run: Run, settings: Settings | None = None) -> Findings:
         "set, so 'no labels' means none of the user's.",
         "The pool is the rest of the training set, except for OHS2, where it is Arabic texts from other tasks.",
         "The self-training paper's figure is on OHS1 and OHS2 together, with 5 million pool tweets; ours is on OHS2.",
-        "Each best result is one seed, so its interval covers only the test set's luck.",
+        f"The best effort is run for: {', '.join(settings.best) or 'no setting'}. Each is one seed, so its interval "
+        "covers only the test set's luck.",
         "The Greek comparison with the leaderboard is unconfirmed: our gold file and the organisers' baseline "
         "disagree.",
     ]

@@ -84,7 +84,7 @@ def expected_minutes(name: str, tokens: int) -> float:
         start = time.perf_counter()
         (matrix @ matrix)[0, 0].item()
         times.append(time.perf_counter() - start)
-    operations = 6 * tokens * 12 * config.hidden_size**2 * config.num_hidden_layers
+    operations = 4 * tokens * 12 * config.hidden_size**2 * config.num_hidden_layers
     return 2 * operations / (2 * 1024**3 / min(times)) / 60  # training reaches about half of the peak rate
 
 # %% ../../nbs/product/best_effort.ipynb #6df8c9a3
