@@ -42,7 +42,7 @@ bench: setup
 # Brings the README and the notebooks' stored outputs up to date with the recorded figures.
 pages: setup
 	$(BIN)/python tools/update_readme.py
-	$(BIN)/jupyter execute --inplace $(PAGES)
+	$(BIN)/python tools/run_pages.py $(PAGES)
 	$(BIN)/nbdev_clean
 
 docs: setup
