@@ -51,11 +51,14 @@ def column_key(name: str) -> str:
     return "_".join(name.replace("-", " ").replace("_", " ").casefold().split())
 
 
-def find_header(rows: Sequence[Sequence[str]], wanted: Collection[str]) -> tuple[tuple[bool, int], int]:
+def find_header(rows: Sequence[Sequence[str]], wanted: Collection[str]) -> tuple[tuple[int, int], int]:
     "How much the likeliest header among `rows` looks like one, and its position."
-    keys = {column_key(name) for name in wanted}
-    ranks = [(any(column_key(c) in keys for c in row), min(2, sum(bool(c.strip()) for c in row))) for row in rows]
-    return max(ranks, default=(False, 0)), ranks.index(max(ranks)) if ranks else 0
+    merits = {column_key(name): 1 if name.endswith("s") else 2 for name in wanted}
+    ranks = [
+        (max((merits.get(column_key(cell), 0) for cell in row), default=0), min(2, sum(bool(c.strip()) for c in row)))
+        for row in rows
+    ]
+    return max(ranks, default=(0, 0)), ranks.index(max(ranks)) if ranks else 0
 
 # %% ../../nbs/core/delimited.ipynb #ecc65b96
 def _uses_quotes(lines: Iterable[str], separator: str, width: int) -> bool:

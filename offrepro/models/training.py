@@ -65,6 +65,7 @@ class NetworkHead(BinaryClassifier):
     epochs: int
     batch_size: int
     seed: int
+    validation_curve_: list[float]
     patience, warm_start, stop_on, warm_up, exact_scores = 1, False, "loss", 0.0, True
     resumable = False
 
