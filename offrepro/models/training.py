@@ -104,7 +104,8 @@ class NetworkHead(BinaryClassifier):
         rates, targets = [group["lr"] for group in groups], torch.tensor(labels, dtype=torch.float32, device=device())
         batches = [rows for _ in range(self.epochs) for rows in length_batches(features.lengths, self.batch_size, rng)]
         checkpoint = Checkpoint([self, features, labels, validation] if self.resumable else None, trained, optimiser)
-        first, self.validation_curve_, best = checkpoint.restore() or (0, [], [])
+        progress: tuple[int, list[float], list[Any]] = checkpoint.restore() or (0, [], [])
+        first, self.validation_curve_, best = progress
         self.network_.train()
         for step in tqdm(range(first, len(batches)), "training", disable=None, leave=False, delay=10):
             checkpoint.save_if_due(step, self.validation_curve_, best)
