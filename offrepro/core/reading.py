@@ -84,7 +84,7 @@ def _sheet_rows(path: Path, wanted: Collection[str]) -> Iterator[list[str]]:
     try:
         with open(path, "rb") as stream:
             book = CalamineWorkbook.from_filelike(stream)
-        cells = {name: book.get_sheet_by_name(name).to_python() for name in book.sheet_names}
+        cells = {name: book.get_sheet_by_name(name, load_merged_cells=False).to_python() for name in book.sheet_names}
     except CalamineError as error:
         raise UserError(f"{path} is not a readable xlsx file ({error}). Save it again.") from error
     sheets = {name: [[_cell_text(cell) for cell in row] for row in rows] for name, rows in cells.items()}
