@@ -5,6 +5,8 @@ format:
   html:
     theme: cosmo
     toc: true
+    include-in-header:
+      text: "<style>.cell-output table { font-size: 0.8rem; }</style>"
     grid:
       body-width: 1000px
 
