@@ -235,7 +235,9 @@ def reproduce(run: Run, settings: Settings | None = None) -> Findings:
     flags = {code: (np.array(results[name, "fast"][0]["hatecheck"]), about) for code, (name, about) in models.items()}
     hatecheck_tables({code: (run.data(f"hatecheck-{code}"), *flags[code]) for code in models}, found)
     found.deviations = [
-        "The recipe was chosen on held-out parts of the training sets. Test sets and HateCheck only report.",
+        "The recipe was chosen on held-out parts of the training sets. The official test sets and HateCheck only "
+        "report. "
+        "OHS2's test part is cut from the Arabic training set, so it overlaps those rows, and may flatter us a little.",
         "The English word lists were written with a look at the labels of Jigsaw's development part and OLID's "
         "training "
         "set, so 'no labels' means none of the user's.",
