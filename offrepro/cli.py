@@ -5,20 +5,19 @@
 # %% auto #0
 __all__ = ['main']
 
-# %% ../nbs/product/cli.ipynb #502cadbc
+# %% ../nbs/product/cli.ipynb #54e4200d
 import argparse
-import codecs
 import gc
 import io
 import json
 import os
 import sys
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
 from .core.errors import UserError, inform
+from .product.options import OPTIONS
 
 # %% ../nbs/product/cli.ipynb #fd2c3b72
 def _source(options: argparse.Namespace) -> Any:
@@ -27,14 +26,14 @@ def _source(options: argparse.Namespace) -> Any:
     return TextFile(options.file, options.text, options.encoding)
 
 
-def _words(options: argparse.Namespace) -> list[str]:
-    from offrepro.methods.default_rules import read_words
+def _words(path: str | None, out: str) -> list[str]:
+    from offrepro.methods.patterns import read_words
 
-    if options.words and Path(options.words).resolve() == Path(options.out).resolve():
-        raise UserError(f"{options.out} is also an input. Choose another name for the output.")
-    return read_words(options.words) if options.words else []
+    if path and Path(path).resolve() == Path(out).resolve():
+        raise UserError(f"{out} is also an input. Choose another name for the output.")
+    return read_words(path) if path else []
 
-
+# %% ../nbs/product/cli.ipynb #0dc9cc0e
 def _reproduce(options: argparse.Namespace) -> None:
     from offrepro.experiments.sections import reproduce
 
@@ -48,30 +47,27 @@ def _label(options: argparse.Namespace) -> None:
     from offrepro.product.label import label_file
     from offrepro.weak_supervision import rule_set
 
-    label_file(_source(options), options.out, rule_set(options.rules, _words(options)), options.workers)
+    label_file(
+        _source(options), options.out, rule_set(options.rules, _words(options.words, options.out)), options.workers
+    )
 
 # %% ../nbs/product/cli.ipynb #530c0afc
 def _clean(options: argparse.Namespace) -> None:
+    from offrepro.methods.arabic import STOP_WORDS
+    from offrepro.preprocessing import STEPS
     from offrepro.product.clean import clean_file
 
+    settings: dict[str, Any] = {"steps": set(STEPS) - set(options.skip), "language": options.language}
     if options.style == "arabic":
-        from offrepro.methods.arabic import STOP_WORDS, normalise_arabic
-
-        clean = partial(normalise_arabic, stop_words=_words(options) or STOP_WORDS)
-    else:
-        from offrepro.preprocessing import STEPS, preprocess
-
-        clean = partial(
-            preprocess, steps=[step for step in STEPS if step not in options.skip], language=options.language
-        )
-    clean_file(_source(options), options.out, clean, options.dedupe, options.workers)
+        settings = {"stop_words": _words(options.stop_words, options.out) or STOP_WORDS}
+    clean_file(_source(options), options.out, options.style, options.dedupe, options.workers, **settings)
 
 # %% ../nbs/product/cli.ipynb #9a77e2f5
 def _train(options: argparse.Namespace) -> None:
     from offrepro.product.classifier import OffenseClassifier
     from offrepro.product.train import train_file
 
-    model = OffenseClassifier(options.effort, _words(options), options.transformer, options.seed)
+    model = OffenseClassifier(options.effort, _words(options.words, options.out), options.transformer, options.seed)
     data = options.label, options.label_map, options.labeled, options.unlabeled, not options.no_labels
     print(f"{train_file(model, _source(options), options.out, *data)}Saved the model in {options.out}.")
 
@@ -97,100 +93,7 @@ def _evaluate(options: argparse.Namespace) -> None:
         write_text(options.report, evaluation_page(result))
     print(json.dumps(result, indent=1) if options.json else evaluation_text(result))
 
-# %% ../nbs/product/cli.ipynb #2dcbc272
-def _reader(name: str, read: Callable[[str], Any]) -> Callable[[str], Any]:
-    def checked(value: str) -> Any:
-        try:
-            return read(value)
-        except (ValueError, LookupError) as error:
-            raise argparse.ArgumentTypeError(f"{value!r} is not {name}") from error
-
-    return checked
-
-
-def _within(number: Any, low: float, high: float) -> Any:
-    if not low <= number <= high:
-        raise ValueError(number)
-    return number
-
-
-def _pair(value: str) -> tuple[str, str]:
-    name, path = value.split("=", 1)
-    return name, path
-
-
-def _label_map(value: str) -> dict[str, int]:
-    pairs = (item.rsplit("=", 1) for item in value.split(","))
-    return {name: _within(int(label), -1, 1) for name, label in pairs}
-
-
-def _web_page(value: str) -> str:
-    return value[: value.lower().rindex(".html", -5) + 5]
-
-
-_SHARE = _reader("a number from 0 to 1", lambda value: _within(float(value), 0, 1))
-_FILES: dict[str, Any] = {"metavar": "FILE", "action": "append", "default": []}
-_OPTIONS: dict[str, dict[str, Any]] = {
-    "model": {"metavar": "DIR", "help": "a folder that train wrote"},
-    "--style": {"choices": ["nlpdove", "arabic"], "default": "nlpdove", "help": "default: nlpdove"},
-    "--dedupe": {"action": "store_true", "help": "drop near-duplicates; with arabic, short and non-Arabic rows too"},
-    "--skip": {
-        "choices": ["emoji", "hashtags", "case", "urls", "punctuation"],
-        "action": "append",
-        "default": [],
-        "help": "leave out a step of nlpdove; may be repeated",
-    },
-    "--language": {"metavar": "CODE", "help": "for nlpdove: en splits hashtags into English words, tr lowers I to ı"},
-    "--stop-words": {"metavar": "FILE", "dest": "words", "help": "for arabic: replaces the built-in stop words"},
-    "--unlabeled": _FILES | {"help": "more texts, whose labels are ignored; may be repeated"},
-    "--labeled": _FILES | {"help": "more labels, such as a filled-in to_label.xlsx; may be repeated"},
-    "--no-labels": {"action": "store_true", "help": "ignore any labels in FILE"},
-    "--effort": {"choices": ["fast", "best"], "default": "fast", "help": "best adds a transformer (default: fast)"},
-    "--transformer": {
-        "metavar": "NAME",
-        "help": "for best: a Hugging Face model or folder (default: RoBERTa or XLM-R)",
-    },
-    "--seed": {
-        "type": _reader("a seed from 0 up", lambda v: _within(int(v), 0, 2**31)),
-        "default": 0,
-        "help": "default: 0",
-    },
-    "--threshold": {"metavar": "P", "type": _SHARE, "default": 0.5, "help": "flag scores from P up (default: 0.5)"},
-    "--explain": {"action": "store_true", "help": "add the words behind each score"},
-    "--precision": {"metavar": "P", "type": _SHARE, "help": "find the threshold for this precision"},
-    "--json": {"action": "store_true", "help": "print JSON"},
-    "--report": {"metavar": "FILE.html", "type": _reader("an .html file", _web_page), "help": "also write a web page"},
-    "--label": {"metavar": "COL", "help": "the label column, if its name is unusual"},
-    "--label-map": {
-        "metavar": "VALUE=N,...",
-        "type": _reader("a list such as abusive=1,fine=0", _label_map),
-        "help": "what unusual labels mean: 1 offensive, 0 clean, -1 unlabelled",
-    },
-    "file": {"metavar": "FILE", "help": "a .csv, .tsv, .jsonl, .parquet, .xlsx or .txt file"},
-    "sections": {"metavar": "SECTION", "nargs": "*", "help": "the sections to run (default: all)"},
-    "--profile": {"choices": ["sample", "cpu", "paper"], "default": "sample", "help": "default: sample"},
-    "--data": {
-        "metavar": "NAME=FILE",
-        "type": _reader("NAME=FILE", _pair),
-        "action": "append",
-        "default": [],
-        "help": "use your original of a data set, as in jigsaw=train.csv; may be repeated",
-    },
-    "--rules": {"choices": ["blog", "default"], "default": "default", "help": "the rule set (default: default)"},
-    "--words": {"metavar": "FILE", "help": "offensive words or phrases, one a line; stem* matches any ending"},
-    "--text": {"metavar": "COL", "help": "the text column, if its name is unusual"},
-    "--encoding": {
-        "type": _reader("a known encoding", lambda value: codecs.lookup(value).name),
-        "help": "the input's encoding (default: detected)",
-    },
-    "--workers": {
-        "metavar": "N|ADDRESS",
-        "type": _reader(
-            "a number of processes or a Dask address", lambda v: v if ":" in v else _within(int(v), 1, 1024)
-        ),
-        "help": "a number of processes, or a Dask scheduler's address (default: all cores)",
-    },
-}
+# %% ../nbs/product/cli.ipynb #490b44c3
 _INPUT, _LABELS = "--text --encoding", "--label --label-map"
 _COMMANDS = {
     "train": (
@@ -231,7 +134,7 @@ def _parser() -> argparse.ArgumentParser:
         command = commands.add_parser(name, help=purpose, description=purpose)
         command.set_defaults(action=action)
         for option in options.split():
-            command.add_argument(option, **_OPTIONS[option])
+            command.add_argument(option, **OPTIONS[option])
         if out:
             meaning = "the output folder" if out == "DIR" else "the output; its extension sets the format"
             command.add_argument("--out", metavar=out, required=True, help=meaning)

@@ -14,9 +14,6 @@ import numpy as np
 from .core.errors import UserError
 from .methods.default_rules import default_rules
 from .methods.rules import ABSTAIN, Rule
-from .models.linear import NgramHead
-from .models.ngrams import NgramEncoder
-from .models.text_model import TextModel
 
 # %% ../nbs/papers/05_weak_supervision.ipynb #70ee877b
 def rule_set(name: str = "default", words: Sequence[str] = ()) -> list[Rule]:
@@ -42,7 +39,11 @@ def decided_accuracy(labels: Any, scores: np.ndarray) -> float:
     decided = scores != 0.5
     return float(np.sum((scores > 0.5)[decided] == np.asarray(labels)[decided]) / max(1, decided.sum()))
 
-# %% ../nbs/papers/05_weak_supervision.ipynb #2c3a9fc1
-def blog_classifier() -> TextModel:
+# %% ../nbs/papers/05_weak_supervision.ipynb #b2c13f73
+def blog_classifier() -> Any:
     "Logistic regression on word 1-2 grams. It takes probabilistic labels."
+    from offrepro.models.linear import NgramHead
+    from offrepro.models.ngrams import NgramEncoder
+    from offrepro.models.text_model import TextModel
+
     return TextModel(NgramEncoder(words=2, chars=(0, 0)), NgramHead())

@@ -17,9 +17,10 @@ from offrepro.core.metrics import f1_interval, macro_f1
 from offrepro.core.reading import read_table
 from offrepro.core.writing import write_batches
 from offrepro.methods.arabic import normalise_arabic
-from offrepro.methods.default_rules import default_rules, whole_words
+from offrepro.methods.default_rules import default_rules
 from offrepro.methods.duplicates import distinct_rows
 from offrepro.methods.label_model import BalanceModel
+from offrepro.methods.patterns import SMALL_BATCH, whole_words
 from offrepro.methods.profanity import contains_profanity
 from offrepro.methods.rules import Comments, Rule, apply_rules
 from offrepro.methods.segmentation import segment
@@ -160,7 +161,16 @@ def test_any_listed_word_matches_itself(word):
 def test_a_text_is_treated_the_same_in_any_batch(texts):
     together, alone = NgramEncoder().transform(texts), NgramEncoder().transform(texts[-1:])
     assert set(together[-1].indices) == set(alone.indices)
-    assert (apply_rules(default_rules(), texts)[-1] == apply_rules(default_rules(), texts[-1:])[0]).all()
+
+
+letters = st.characters(exclude_categories=["Cs", "Cn"])
+pieces = st.sampled_from([" ", "\xa0", "\n", "_", "YOU", "fool", "sh1t", "AA ", "Σ", "İ", "ⓐ"])
+
+
+@given(st.lists(st.lists(pieces | letters).map("".join), min_size=1, max_size=20))
+def test_the_size_of_a_batch_changes_no_vote(texts):
+    rules = default_rules(["fool", "you fool", "σ*", "*i"])
+    assert (apply_rules(rules, texts + [""] * SMALL_BATCH)[: len(texts)] == apply_rules(rules, texts)).all()
 
 
 @given(st.lists(st.tuples(st.booleans(), st.booleans()), min_size=1))

@@ -33,7 +33,7 @@ class Corpus:
 
     def __getitem__(self, rows: Any) -> "Corpus":
         rows = np.arange(len(self))[rows]
-        return Corpus([self.texts[row] for row in rows], self.labels[rows])
+        return Corpus([self.texts[row] for row in rows.tolist()], self.labels[rows])
 
     def __add__(self, other: "Corpus") -> "Corpus":
         return Corpus(self.texts + other.texts, np.concatenate([self.labels, other.labels]))

@@ -13,6 +13,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from importlib.metadata import version
+from importlib.resources import files
 from pathlib import Path
 from types import CodeType
 from typing import Any
@@ -34,6 +35,11 @@ _LIBRARIES = ["offrepro", "numpy", "scikit-learn", "torch", "transformers", "gen
 def _code(code: CodeType) -> list[Any]:
     constants = [sorted(map(repr, c)) if isinstance(c, frozenset) else c for c in code.co_consts]
     return [code.co_code.hex(), code.co_names, [_code(c) if isinstance(c, CodeType) else repr(c) for c in constants]]
+
+
+def _package_source() -> str:
+    package = Path(str(files("offrepro")))
+    return fingerprint(sorted([*package.rglob("*.py"), *package.glob("data/*.json")]))
 
 
 def _call(job: tuple[Callable[..., Any], Sequence[Any]]) -> str:
@@ -60,6 +66,7 @@ class Run:
         if self.profile not in PROFILES:
             raise UserError(f"There is no profile {self.profile!r}. Choose from {', '.join(PROFILES)}.")
         self.versions = {name: version(name) for name in _LIBRARIES}
+        self.source = _package_source()
         self.hashes: dict[str, str] = {}
         self.start, self.resumed_seconds = time.perf_counter(), 0.0
 
@@ -74,14 +81,14 @@ class Run:
         self, function: Callable[..., Any], jobs: Mapping[Any, Sequence[Any]], alone: bool = False
     ) -> dict[Any, Any]:
         "`function(*arguments)` for each of `jobs`, by key: in parallel, or one at a time on all cores if `alone`."
-        name, code = function.__name__.strip("_"), _code(function.__code__)
-        files = {key: f"{name}-{fingerprint(code, arguments, self.versions)}.json" for key, arguments in jobs.items()}
+        name, code = function.__name__.strip("_"), [_code(function.__code__), self.source, self.versions]
+        stored = {key: f"{name}-{fingerprint(code, arguments)}.json" for key, arguments in jobs.items()}
         steps = {}
-        for file in files.values():
+        for file in stored.values():
             if self.folder and (self.folder / file).exists() and file not in steps:
                 steps[file] = json.loads((self.folder / file).read_text())
                 self.resumed_seconds += steps[file]["seconds"]
-        todo = {file: (function, jobs[key]) for key, file in files.items() if file not in steps}
+        todo = {file: (function, jobs[key]) for key, file in stored.items() if file not in steps}
         workers = 1 if alone or (self.profile == "sample" and self.workers is None) else self.workers
         done, last = parallel_map(_call, todo.values(), workers), time.perf_counter()
         for file, step in zip(todo, tqdm(done, name, len(todo), leave=False, disable=None, delay=2), strict=True):
@@ -89,7 +96,7 @@ class Run:
             last = time.perf_counter()
             if self.folder:
                 write_text(self.folder / file, json.dumps(steps[file]))
-        return {key: steps[file]["result"] for key, file in files.items()}
+        return {key: steps[file]["result"] for key, file in stored.items()}
 
     def step(self, function: Callable[..., Any], *arguments: Any) -> Any:
         "One stored call."

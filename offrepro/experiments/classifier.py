@@ -34,7 +34,7 @@ class Settings:
     best: tuple[str, ...] = ("tr", "en", "el", "ar", "ohs2", "da")
 
 
-SETTINGS = {"sample": Settings(1, 60, 60, TINY_BERT), "cpu": Settings(best=("en", "ohs2")), "paper": Settings()}
+SETTINGS = {"sample": Settings(1, 60, 60, TINY_BERT), "cpu": Settings(), "paper": Settings()}
 
 
 class Task(NamedTuple):

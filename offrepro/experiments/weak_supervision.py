@@ -20,9 +20,10 @@ from ..core.metrics import f1_gain, f1_interval, macro_f1, mean_interval
 from ..core.plots import histogram
 from ..core.runs import Run
 from ..methods.blog_rules import blog_rules
-from ..methods.default_rules import Matches, default_rules, whole_words
+from ..methods.default_rules import default_rules
 from ..methods.label_model import BalanceModel, fit_snorkel, majority_vote
 from ..methods.parsing import SPACY_MODEL, has_spacy_model
+from ..methods.patterns import Matches, Search, whole_words
 from ..methods.rules import Rule, apply_rules
 from ..weak_supervision import blog_classifier, covered, decided_accuracy
 
@@ -169,7 +170,7 @@ def _corrected_rules(bad_words: list[str]) -> dict[str, Any]:
         "keyword_toxic_stopwords": whole_words([word.strip("*") for word in bad_words if word.strip("*")]),
         "keyword_please": whole_words(["please", "plz", "pls", "pl"]),
         "keyword_thanks": whole_words(["thanks", "thank you", "thx", "tx"]),
-        "capslock": Matches((r"^\P{Ll}*\p{Lu}{2}\P{Ll}*$",), cased=True),
+        "capslock": Matches(Search((r"^\P{Ll}*\p{Lu}{2}\P{Ll}*$",), cased=True)),
     }
 
 

@@ -52,12 +52,12 @@ class BalanceModel:
     "A label model that estimates the class balance. `rules` gives each column's odds, where it has them."
 
     def __init__(self, rules: Sequence[Any] = ()) -> None:
-        self.odds = np.array([getattr(rule, "odds", None) or np.nan for rule in rules])
+        self.odds = [getattr(rule, "odds", None) for rule in rules] or [None]
         self.counts: Counter[float] = Counter()
         self.rows = 0
 
     def _side(self, votes: np.ndarray, vote: int) -> np.ndarray:
-        weights = np.log(np.nan_to_num(self.odds, nan=USUAL_ODDS[vote]) if len(self.odds) else USUAL_ODDS[vote])
+        weights = np.log([odds or USUAL_ODDS[vote] for odds in self.odds])
         strongest_last = np.sort((votes == vote) * weights, axis=1)
         return (strongest_last / np.arange(votes.shape[1], 0, -1)).sum(1)
 

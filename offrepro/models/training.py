@@ -16,7 +16,7 @@ import torch
 from scipy.special import expit
 from tqdm import tqdm
 
-from ..core.metrics import macro_f1
+from ..core.metrics import log_loss, macro_f1
 from .checkpoint import Checkpoint
 from .sequences import Sequences, length_batches
 from .text_model import BinaryClassifier
@@ -85,7 +85,7 @@ class NetworkHead(BinaryClassifier):
 
     def _badness(self, features: Sequences, labels: np.ndarray) -> float:
         logits = self.decision_function(features)
-        loss = float(np.mean(np.logaddexp(0, logits) - labels * logits))
+        loss = log_loss(labels, logits)
         return loss if self.stop_on == "loss" else 1e-6 * loss - macro_f1(labels, logits > 0)
 
     def _step(self, inputs: tuple[Any, Any], labels: Any, optimiser: Any, trained: list[Any]) -> None:

@@ -28,7 +28,8 @@ from ..models.training import device, fast_dtype
 from ..models.transformer import TokenEncoder, pretrained, tokenizer
 from ..preprocessing import preprocess
 from .blending import Blend, Prior, fit_blend, held_out_logits
-from .learning import FEW_LABELS, Learned, learn, without_groups
+from .learning import Learned, learn
+from .preparing import FEW_LABELS, without_groups
 
 # %% ../../nbs/product/best_effort.ipynb #3b4922e1
 ENGLISH, MULTILINGUAL = "FacebookAI/roberta-base", "FacebookAI/xlm-roberta-base"

@@ -17,7 +17,7 @@ from ..core.columns import UNLABELLED, as_labels, as_texts
 from ..core.corpus import Corpus
 from ..core.errors import UserError
 from ..core.metrics import f1_interval
-from ..methods.default_rules import read_words
+from ..methods.patterns import read_words
 from ..models.text_model import BinaryClassifier
 from .blending import expected_cut
 from .scorer import Scorer, load_scorer

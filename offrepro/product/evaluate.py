@@ -47,10 +47,9 @@ def evaluate(
     if rules:
         votes = apply_rules(rules, texts)
         baselines["rules_alone"] = macro_f1(labels, BalanceModel(rules).fit(votes).scores(votes))
-    wrong = [
-        row for row in np.argsort(-np.abs(scores - labels), kind="stable") if (scores[row] >= threshold) != labels[row]
-    ]
-    worst = [row for label in [0, 1] for row in [row for row in wrong if labels[row] == label][:5]]
+    wrong = np.flatnonzero((scores >= threshold) != labels)
+    wrong = wrong[np.argsort(-np.abs(scores - labels)[wrong], kind="stable")]
+    worst = [row for label in [0, 1] for row in wrong[labels[wrong] == label][:5]]
     outcomes = ["true_negatives", "false_positives", "false_negatives", "true_positives"]
     return {
         "rows": len(rows),

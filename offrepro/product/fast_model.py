@@ -27,12 +27,11 @@ def rules_for(english: bool, words: Sequence[str]) -> list[Rule]:
     return [rule for rule in default_rules(words) if english or rule.name == "user_words"]
 
 
-def rule_signals(rules: Sequence[Rule], texts: list[str]) -> dict[str, np.ndarray]:
+def rule_signals(rules: Sequence[Rule], votes: np.ndarray) -> dict[str, np.ndarray]:
     "The rules' joint evidence, and whether each one fires."
     if not rules:
         return {}
-    votes = apply_rules(rules, texts, workers=1)
-    fired = {rule.name: column != ABSTAIN for rule, column in zip(rules, votes.T, strict=True)}
+    fired = {rule.name: column for rule, column in zip(rules, votes.T != ABSTAIN, strict=True)}
     return {"rules": BalanceModel(rules).evidence(votes), **fired}
 
 
@@ -53,6 +52,6 @@ class FastModel:
     def logits(self, texts: list[str]) -> np.ndarray:
         "Log-odds of offence."
         logits = table_logits(*hash_ngrams(texts, WORDS, CHARS), self.table) + self.intercept
-        for name, signal in rule_signals(self.rules, texts).items():
+        for name, signal in rule_signals(self.rules, apply_rules(self.rules, texts, workers=1)).items():
             logits += self.rule_weights.get(name, 0.0) * signal
         return logits

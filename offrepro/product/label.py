@@ -16,9 +16,8 @@ from typing import Any
 import polars as pl
 
 from ..core.parallel import Workers
-from ..core.reading import BATCH_ROWS
 from ..methods.label_model import BalanceModel
-from ..methods.rules import apply_rules, are_slow
+from ..methods.rules import apply_rules, are_slow, batch_rows
 from .streaming import TextFile
 
 # %% ../../nbs/product/label.ipynb #f9f0f917
@@ -27,8 +26,8 @@ def _vote_columns(rules: Sequence[Any], texts: list[str]) -> pl.DataFrame:
 
 
 def _scored(source: TextFile, rules: Sequence[Any], workers: Workers) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
-    model, slow, count = BalanceModel(rules), are_slow(rules), 0
-    batches = source.extend("label", partial(_vote_columns, rules), workers, not slow, 200 if slow else BATCH_ROWS)
+    model, count = BalanceModel(rules), 0
+    batches = source.extend("label", partial(_vote_columns, rules), workers, not are_slow(rules), batch_rows(rules))
     with tempfile.TemporaryFile() as spool:
         for rows, votes in batches:
             pickle.dump((rows, votes), spool)

@@ -20,25 +20,28 @@ from .streaming import TextFile
 # %% ../../nbs/product/predict.ipynb #73fe2387
 def explain(model: Scorer, texts: list[str], flagged: np.ndarray, most: int = 3) -> list[str]:
     "For each text, the words that do most to make it flagged, or to keep it from being flagged."
-    split, logits = [text.split() for text in texts], model.fast.logits
+    split, logits = [text.split() for text in texts], partial(model.logits, workers=1)
     vocabulary = list({word for words in split for word in words})
-    alone, signs = dict(zip(vocabulary, logits(vocabulary), strict=True)), np.where(flagged, 1, -1)
+    alone, signs = (
+        dict(zip(vocabulary, model.fast.logits(vocabulary).tolist(), strict=True)),
+        np.where(flagged, 1, -1).tolist(),
+    )
     tried = [
         sorted(dict.fromkeys(words), key=alone.__getitem__)[::-sign][:8]
         for words, sign in zip(split, signs, strict=True)
     ]
     shortened = [
-        " ".join(w for w in words if w != left_out) for words, own in zip(split, tried, strict=True) for left_out in own
+        " ".join(filter(left_out.__ne__, words)) for words, own in zip(split, tried, strict=True) for left_out in own
     ]
-    without, explanations = iter(logits(shortened)), []
-    for own, whole, sign in zip(tried, logits(texts), signs, strict=True):
+    without, explanations = iter(logits(shortened).tolist()), []
+    for own, whole, sign in zip(tried, logits(texts).tolist(), signs, strict=True):
         effects = sorted(((sign * (whole - next(without)), word) for word in own), reverse=True)
         explanations.append(" ".join(word for effect, word in effects[:most] if effect > max(0, effects[0][0] / 5)))
     return explanations
 
 # %% ../../nbs/product/predict.ipynb #e761a780
 def _predictions(model: Scorer, threshold: float, with_words: bool, texts: list[str]) -> pl.DataFrame:
-    scores = model.scores(texts).round(6)
+    scores = model.scores(texts, workers=1).round(6)
     added = pl.DataFrame({"score": scores, "offensive": (scores >= threshold).astype(np.int8)})
     return (
         added.with_columns(explanation=pl.Series(explain(model, texts, scores >= threshold))) if with_words else added

@@ -13,6 +13,8 @@ from typing import Any
 import numpy as np
 from safetensors.numpy import load_file, save
 
+from ..core.parallel import parallel_map
+from ..core.reading import text_batches
 from ..models.hashing import COLUMNS
 from .blending import Blend, to_scores
 from .fast_model import FastModel
@@ -29,13 +31,20 @@ class Scorer:
     settings: dict[str, Any]
     summary: dict[str, Any]
 
-    def scores(self, texts: list[str]) -> np.ndarray:
+    def _batch_logits(self, texts: list[str]) -> np.ndarray:
+        logits = self.fast.logits(texts)
+        return self.tuned.logits(texts, logits) if self.tuned else logits
+
+    def logits(self, texts: list[str], workers: int | None = None) -> np.ndarray:
+        "Log-odds of offence, from `workers` threads. A transformer uses every core by itself."
+        parts = parallel_map(self._batch_logits, text_batches(texts), 1 if self.tuned else workers, threads=True)
+        return np.concatenate([np.zeros(0), *parts])
+
+    def scores(self, texts: list[str], workers: int | None = None) -> np.ndarray:
         "The probability of offence."
-        parts = [np.zeros(0)]
-        for start in range(0, len(texts), 10_000):
-            logits = self.fast.logits(batch := texts[start : start + 10_000])
-            parts.append(self.tuned.logits(batch, logits) if self.tuned else logits)
-        return to_scores(np.concatenate(parts), self.cut) * ~np.fromiter((not t or t.isspace() for t in texts), bool)
+        return to_scores(self.logits(texts, workers), self.cut) * ~np.fromiter(
+            (not t or t.isspace() for t in texts), bool
+        )
 
     def _write_weights(self, folder: Path) -> None:
         table = self.fast.table

@@ -27,7 +27,7 @@ def rows_to_label(model: OffenseClassifier, pool: Corpus, each: int = 100) -> pl
     "A random sample of `pool` and its most uncertain rows, shuffled together."
     rng = np.random.default_rng(model.seed)
     texts = [text for text in pool.texts if text.strip() and len(text) < 30_000]
-    texts = [texts[row] for row in rng.permutation(len(texts))[: 2000 if model.scorer_.tuned else 200_000]]
+    texts = [texts[row] for row in rng.permutation(len(texts))[: 2000 if model.scorer_.tuned else 50_000]]
     audit = dict.fromkeys(texts[: min(each, len(texts) // 2)], "random")
     rest = [text for text in dict.fromkeys(texts) if text not in audit]
     picked = audit | {
@@ -134,7 +134,8 @@ def train_file(
         raise UserError(f"{folder / 'report.txt'} is an input, and the report would replace it. Move it.")
     if missing := sum(not text.strip() for text in data.texts):
         inform(f"{missing:,} rows have no text, and teach the model nothing.")
-    labelled, pool = data[known], data[~known].without(data[known])
+    labelled, pool = data[known], data[~known]
+    pool = pool.without(labelled) if len(pool) and len(labelled) else pool
     both = labelled + pool
     model.fit(both.texts, both.labels, np.concatenate([fair[known], np.ones(len(pool), bool)])).save(folder)
     to_label = _free_name(folder, inputs) if model.summary_["unlabelled"] else None

@@ -7,7 +7,8 @@ import numpy as np
 from timing import OFFREPRO, SCRATCH, repeated_file, timed, versus, whole_process
 
 from offrepro.core.datasets import load_dataset
-from offrepro.methods.default_rules import Matches, default_rules
+from offrepro.methods.default_rules import default_rules
+from offrepro.methods.patterns import Matches
 from offrepro.methods.profanity import contains_profanity
 from offrepro.methods.rules import apply_rules
 
