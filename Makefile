@@ -34,7 +34,7 @@ results: setup
 	find build/cpu -maxdepth 1 -name '*.json' ! -name scorecard.json -exec cp {} offrepro/data/results/ ';'
 	$(MAKE) pages
 
-# Run it on an idle machine. BENCHMARKS="rules predict" picks benchmarks.
+# Run it on an idle machine. BENCHMARKS="label predict" picks benchmarks.
 bench: setup
 	$(BIN)/python tests/bench/run.py $(BENCHMARKS)
 	$(MAKE) pages

@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['main']
 
-# %% ../nbs/product/cli.ipynb #54e4200d
+# %% ../nbs/product/cli.ipynb #b4537a97
 import argparse
+import atexit
 import gc
 import io
 import json
@@ -145,6 +146,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     "Run a command, and return its exit status."
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     gc.set_threshold(200_000)  # a batch makes many small lists, which need no search for cycles
+    atexit.register(gc.freeze)  # nor do the libraries, whose last search takes a third of a small job
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

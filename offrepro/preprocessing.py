@@ -18,6 +18,8 @@ from .core.errors import UserError, listing
 # %% ../nbs/papers/01_preprocessing.ipynb #9bcfdeda
 STEPS = ("emoji", "hashtags", "case", "urls", "punctuation")
 _MAYBE_EMOJI = regex.compile(r"[\p{Extended_Pictographic}\p{Regional_Indicator}\p{Emoji_Modifier}\u20e3]")
+_JOINED = r"\u200d.|[\ufe0f\u20e3\p{Emoji_Modifier}\U000e0020-\U000e007f]"
+_SYMBOLS = regex.compile(rf"(?:\p{{Regional_Indicator}}{{2}}|.(?:{_JOINED}){{0,12}}){{1,64}}", regex.DOTALL)
 
 
 def _emoji_name(symbol: str, entry: dict[str, str]) -> str:
@@ -27,7 +29,8 @@ def _emoji_name(symbol: str, entry: dict[str, str]) -> str:
 def _spell_emoji(word: str) -> str:
     if word.isascii() or not _MAYBE_EMOJI.search(word):
         return word
-    return " ".join(part for part in emoji.replace_emoji(word, _emoji_name).split() if part.strip("\u200d\ufe0f"))
+    spelled = "".join(emoji.replace_emoji(symbols, _emoji_name) for symbols in _SYMBOLS.findall(word))
+    return " ".join(part for part in spelled.split() if part.strip("\u200d\ufe0f"))
 
 # %% ../nbs/papers/01_preprocessing.ipynb #e156ae8b
 _HASHTAG = regex.compile(r"(?<!&)#(\w*[\pL\pN]\w*)")

@@ -142,3 +142,12 @@ def test_clean(offrepro, tmp_path):
     assert read_table(tmp_path / "out.csv").rows() == [("Go AWAY!!!!!", "<has_cap> go <all_cap> away!!!")]
     offrepro("clean", tmp_path / "in.txt", "--skip", "case", "--out", tmp_path / "out.csv")
     assert read_table(tmp_path / "out.csv")["clean_text"].to_list() == ["Go AWAY!!!"] * 2
+
+
+def test_decomposed_letters_change_no_score(offrepro, tmp_path):
+    (tmp_path / "in.txt").write_text("din tåbe\ndin ta\u030abe\ngod morgen\n", encoding="utf-8")
+    (tmp_path / "words.txt").write_text("tåbe\n", encoding="utf-8")
+    offrepro("train", tmp_path / "in.txt", "--words", tmp_path / "words.txt", "--out", tmp_path / "model")
+    offrepro("predict", tmp_path / "model", tmp_path / "in.txt", "--out", tmp_path / "out.parquet")
+    composed, decomposed, clean = read_table(tmp_path / "out.parquet").rows()
+    assert composed[0] != decomposed[0] and composed[1] == decomposed[1] > clean[1]

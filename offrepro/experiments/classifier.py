@@ -142,6 +142,7 @@ PUBLISHED = [  # row, whose figure, the figure
     ("OHS2, 934 labels + pool", "the self-training paper, on its own data", 0.8566),
     (MEAN, "NLPDove", 0.8399),
     (MEAN, "the 2020 winners", 0.8624),
+    ("OLID test, all labels", "TweetEval's RoBERTa", 0.795),
     ("OLID test, all labels", "the 2019 winner", 0.829),
 ]
 

@@ -5,11 +5,16 @@
 # %% auto #0
 __all__ = ['STOP_WORDS', 'normalise_arabic', 'is_usable']
 
-# %% ../../nbs/methods/arabic.ipynb #057dd681
+# %% ../../nbs/methods/arabic.ipynb #4af35851
 from collections.abc import Sequence
+from functools import lru_cache, partial
+from itertools import chain
 
 import numpy as np
 import polars as pl
+
+from ..core.parallel import parallel_map
+from ..core.reading import text_batches
 
 # %% ../../nbs/methods/arabic.ipynb #91ccd59c
 STOP_WORDS = [
@@ -18,31 +23,34 @@ STOP_WORDS = [
 ]
 _LETTERS = [chr(code) for code in [*range(0x621, 0x63B), *range(0x641, 0x64B), *map(ord, "پچڤگژ")]]
 _UNIFIED = dict.fromkeys("أإآٱ", "ا") | {"ى": "ي", "ی": "ي", "ة": "ه", "ک": "ك"}
-_STRETCHED = {letter: f"{letter}{{3,}}" for letter in _LETTERS if letter not in _UNIFIED}
+_STRETCHED = [f"({letter}){letter}{{2,}}" for letter in _LETTERS if letter not in _UNIFIED]
 _LINK_OR_MENTION = r"https?://[!-~]+|www\.[!-~]+|@[A-Za-z0-9_]+"
+_WORDS = (
+    pl.col("text")
+    .str.normalize("NFKC")
+    .str.replace_all(r"@number(?-u:\b)", " 0 ")
+    .str.replace_all(_LINK_OR_MENTION, " ")
+    .str.replace_all("[\u064b-\u065f\u0670\u06d6-\u06ed\u0640]+", "")
+    .str.replace_many(_UNIFIED)
+    .str.replace_all(r"\d+(?:[.,٫٬]\d+)*", " @number ")
+    .str.replace_all("|".join(_STRETCHED), "".join(f"${{{group + 1}}}" for group in range(len(_STRETCHED))))
+    .str.extract_all(f"[{''.join(_LETTERS)}]+|@number")
+)
+
+# %% ../../nbs/methods/arabic.ipynb #720546b5
+def _joined(texts: Sequence[str], words: pl.Expr) -> list[str]:
+    return pl.Series("text", texts, pl.String).to_frame().select(words.list.join(" ")).to_series().to_list()
 
 
-def _words(texts: Sequence[str]) -> pl.Series:
-    column = (
-        pl.Series(texts, dtype=pl.String)
-        .str.normalize("NFKC")
-        .str.replace_all(r"@number(?-u:\b)", " 0 ")
-        .str.replace_all(_LINK_OR_MENTION, " ")
-        .str.replace_all("[\u064b-\u065f\u0670\u06d6-\u06ed\u0640]+", "")
-        .str.replace_many(_UNIFIED)
-        .str.replace_all(r"\d+(?:[.,٫٬]\d+)*", " @number ")
-    )
-    rows = column.str.contains("|".join(_STRETCHED.values())).arg_true()
-    stretched = column[rows]
-    for letter, run in _STRETCHED.items():
-        stretched = stretched.str.replace_all(run, letter)
-    return column.scatter(rows, stretched).str.extract_all(f"[{''.join(_LETTERS)}]+|@number")
+@lru_cache(maxsize=4)
+def _kept_words(stop_words: tuple[str, ...]) -> pl.Expr:
+    return _WORDS.list.filter(~pl.element().is_in(_joined(stop_words, _WORDS)))
 
 
 def normalise_arabic(texts: Sequence[str], stop_words: Sequence[str] = STOP_WORDS) -> list[str]:
     "Apply the five steps."
-    stops = _words(stop_words).list.join(" ").to_list()
-    return _words(texts).list.filter(~pl.element().is_in(stops)).list.join(" ").to_list()
+    normalise = partial(_joined, words=_kept_words(tuple(stop_words)))
+    return list(chain.from_iterable(parallel_map(normalise, text_batches(texts), threads=True)))
 
 # %% ../../nbs/methods/arabic.ipynb #30f2401f
 def is_usable(texts: Sequence[str], normalised: Sequence[str]) -> np.ndarray:

@@ -13,7 +13,7 @@ from numba import njit
 from scipy.sparse import csr_matrix, issparse
 from scipy.special import expit
 
-from .hashing import COLUMNS, table_logits
+from .hashing import table_logits
 from .text_model import BinaryClassifier
 
 # %% ../../nbs/models/linear.ipynb #e28d6a25
@@ -33,7 +33,7 @@ def fit_logistic(features: Any, labels: np.ndarray, weights: np.ndarray, C: floa
 # %% ../../nbs/models/linear.ipynb #f78762d1
 def inverse_frequency(features: csr_matrix) -> np.ndarray:
     "Each n-gram's smoothed inverse document frequency, or 0 if it never occurs."
-    counts = np.bincount(features.indices, minlength=COLUMNS)
+    counts = np.bincount(features.indices, minlength=features.shape[1])
     return np.where(counts > 0, np.log((1 + features.shape[0]) / (1 + counts)) + 1, 0)
 
 
@@ -84,7 +84,7 @@ class NgramHead(BinaryClassifier):
         emphasis = (_count_ratios(X, labels) if self.ratios else X.getnnz(axis=0) > 0) * (idf > 0)
         weights = balancing_weights(labels) if self.balanced else np.ones(len(labels))
         coefficients, self.intercept_ = fit_logistic(scaled(X, idf, emphasis), labels, weights, self.C)
-        self.table_, used = np.zeros((COLUMNS, 2), np.float32), emphasis > 0
+        self.table_, used = np.zeros((len(idf), 2), np.float32), emphasis > 0
         self.table_[used, 0], self.table_[:, 1] = (idf * emphasis)[used] * coefficients[: used.sum()], idf**2
         return self
 

@@ -13,7 +13,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from ..core.columns import UNLABELLED, as_labels, as_texts
+from ..core.columns import UNLABELLED, as_labels, as_texts, composed
 from ..core.corpus import Corpus
 from ..core.errors import UserError
 from ..core.metrics import f1_interval
@@ -55,7 +55,7 @@ class OffenseClassifier(BinaryClassifier):
 
         if self.effort not in ("fast", "best"):
             raise UserError(f"There is no effort {self.effort!r}. Choose fast or best.")
-        texts = as_texts(X)
+        texts = composed(as_texts(X))
         data = Corpus(texts, np.full(len(texts), UNLABELLED, np.int8) if y is None else as_labels(y))
         if len(data.labels) != len(texts):
             raise UserError(f"There are {len(texts):,} texts but {len(data.labels):,} labels. Use -1 for no label.")
@@ -94,7 +94,7 @@ class OffenseClassifier(BinaryClassifier):
     def scores(self, X: Any) -> np.ndarray:
         "The probability of offence. Texts from 0.5 up are flagged."
         check_is_fitted(self, "scorer_")
-        return self.scorer_.scores(as_texts(X))
+        return self.scorer_.scores(composed(as_texts(X)))
 
     def save(self, folder: str | Path) -> None:
         "Write the model to `folder`, replacing an earlier one there."

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from sklearn.metrics import precision_recall_curve
 
+from ..core.columns import composed
 from ..core.corpus import Corpus
 from ..core.errors import UserError
 from ..core.findings import Plot, Table
@@ -41,7 +42,7 @@ def evaluate(
     rows = np.flatnonzero(data.labels >= 0)
     if not len(rows):
         raise UserError("No row has a label, so there is nothing to evaluate on. Name the column with --label COL.")
-    texts, labels = data[rows].texts, data.labels[rows]
+    texts, labels = composed(data[rows].texts), data.labels[rows]
     scores, rules = model.scores(texts).round(6), model.scorer_.fast.rules
     baselines = {"always_clean": macro_f1(labels, 0 * labels), "always_offensive": macro_f1(labels, 0 * labels + 1)}
     if rules:

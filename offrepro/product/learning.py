@@ -8,10 +8,11 @@ __all__ = ['MOST_POOL', 'ENOUGH_HELD_OUT', 'Learned', 'learn']
 # %% ../../nbs/product/learning.ipynb #5a2e035a
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_matrix
 from scipy.special import logit
+from threadpoolctl import threadpool_limits
 
 from ..core.corpus import Corpus
 from ..core.errors import UserError
@@ -19,6 +20,7 @@ from ..core.metrics import log_loss
 from ..methods.label_model import BalanceModel
 from ..methods.rules import apply_rules
 from ..methods.selection import Quota
+from ..models.hashing import COLUMNS
 from ..models.linear import NgramHead, inverse_frequency
 from ..models.ngrams import NgramEncoder
 from .blending import Blend, Prior, fit_blend, held_out_logits
@@ -47,17 +49,28 @@ _HEAD_PRIORS = {
 _PRIORS = {"rules": Prior(0.3, 0.2)} | _HEAD_PRIORS
 
 
-def _features(texts: list[str]) -> Any:
-    return NgramEncoder(WORDS, CHARS).transform(without_groups(texts))
+def _features(texts: list[str]) -> tuple[np.ndarray, csr_matrix]:
+    "The n-gram columns that occur, and the features in those columns."
+    features = NgramEncoder(WORDS, CHARS).transform(without_groups(texts))
+    features.sort_indices()  # or every fit would
+    used = np.zeros(COLUMNS, dtype=bool)
+    used[0] = used[features.indices] = True  # a matrix needs one column
+    places = np.cumsum(used, dtype=np.int32) - 1
+    return np.flatnonzero(used), csr_matrix(
+        (features.data, places[features.indices], features.indptr), (len(texts), places[-1] + 1)
+    )
+
+
+def _head(name: str, idf: np.ndarray) -> NgramHead:
+    return NgramHead(4, name == "ratios", balanced=True, idf=idf)
 
 # %% ../../nbs/product/learning.ipynb #cbe408c3
 class _Recipe:
     def __init__(self, labelled: Corpus, pool: Corpus, words: Sequence[str], english: bool, seed: int) -> None:
         self.labelled, self.words, self.english, self.seed = labelled, list(words), english, seed
         self.rules, self.texts = rules_for(english, words), labelled.texts + pool.texts
-        self.features, self.votes = _features(self.texts), apply_rules(self.rules, self.texts, workers=1)
+        (self.columns, self.features), self.votes = _features(self.texts), apply_rules(self.rules, self.texts)
         self.idf, self.signals = inverse_frequency(self.features), rule_signals(self.rules, self.votes)
-        self.idf[self.idf == 0] = self.idf.max()  # unknown n-grams dilute a text as rare ones do
         self.heads: dict[str, NgramHead] = {}
 
     def weak_blend(self) -> Blend | None:
@@ -77,11 +90,8 @@ class _Recipe:
         blend.intercept = -float(max(highest_first[flagged - 1 : flagged + 1].mean(), blank + 0.7))
         return blend
 
-    def _head(self, name: str) -> NgramHead:
-        return NgramHead(4, name == "ratios", balanced=True, idf=self.idf)
-
     def _supervised(self, name: str, rows: np.ndarray) -> NgramHead:
-        head, labels = self._head(name), self.labelled.labels
+        head, labels = _head(name, self.idf), self.labelled.labels
         if name != "self-training" or len(set(labels[rows])) < 2:
             return head.fit(self.features[rows], labels[rows])
         pool = np.arange(len(labels), len(self.texts))[:10_000]
@@ -100,20 +110,25 @@ class _Recipe:
                 self.signals[name][rows] = np.clip(head.decision_function(self.features[rows]), -8, 8)
         return np.flatnonzero(folds < count)
 
-    def _final_heads(self, names: list[str], other_parts: Sequence[Corpus]) -> Iterator[tuple[str, NgramHead]]:
+    def _final_heads(
+        self, names: list[str], idf: np.ndarray, other_parts: Sequence[Corpus]
+    ) -> Iterator[tuple[str, np.ndarray, NgramHead]]:
         for name in names:
-            yield name, self.heads.get(name) or self._supervised(name, np.arange(len(self.labelled)))
+            yield name, self.columns, self.heads.get(name) or self._supervised(name, np.arange(len(self.labelled)))
         for part in other_parts:
-            features = _features(part.texts)
-            yield from ((name, self._head(name).fit(features, part.labels)) for name in names)
+            columns, features = _features(part.texts)
+            yield from ((name, columns, _head(name, idf[columns]).fit(features, part.labels)) for name in names)
 
     def finish(self, blend: Blend, other_parts: Sequence[Corpus] = ()) -> FastModel:
         "Fit the supervised heads on all labels, and add up the tables."
-        table, intercept = np.zeros((len(self.idf), 2), np.float32), blend.intercept
-        table[:, 1] = self.idf**2
-        for name, head in self._final_heads([name for name in _HEAD_PRIORS if blend.weights.get(name)], other_parts):
+        idf = np.full(COLUMNS, self.idf.max())  # unknown n-grams dilute a text as rare ones do
+        idf[self.columns[self.idf > 0]] = self.idf[self.idf > 0]
+        table, intercept = np.zeros((COLUMNS, 2), np.float32), blend.intercept
+        table[:, 1] = idf**2
+        names = [name for name in _HEAD_PRIORS if blend.weights.get(name)]
+        for name, columns, head in self._final_heads(names, idf, other_parts):
             weight = blend.weights[name] / (1 + len(other_parts))
-            table[:, 0] += weight * head.table_[:, 0]
+            table[columns, 0] += weight * head.table_[:, 0]
             intercept += weight * head.intercept_
         rule_weights = {name: weight for name, weight in blend.weights.items() if name not in _HEAD_PRIORS}
         return FastModel(self.english, self.words, rule_weights, float(intercept), table)
@@ -172,8 +187,10 @@ def learn(
     "Train the fast model. With 5,000 labels or more, the pool is not used."
     english = is_english(labelled.texts + pool.texts) if english is None else english
     pool = pool[np.random.default_rng(seed).permutation(len(pool))[: MOST_POOL * (len(labelled) < FEW_LABELS)]]
-    if np.bincount(labelled.labels, minlength=2).min() < 2:
-        return _from_rules(_Recipe(labelled[parts_of(labelled, seed)[0]], pool, words, english, seed))
     first, *others = parts_of(labelled, seed)
-    learned = _from_labels(_Recipe(labelled[first], pool, words, english, seed), [labelled[rows] for rows in others])
+    recipe = _Recipe(labelled[first], pool, words, english, seed)
+    with threadpool_limits(1, "blas"):  # threads only slow the blend's small matrices down
+        if np.bincount(labelled.labels, minlength=2).min() < 2:
+            return _from_rules(recipe)
+        learned = _from_labels(recipe, [labelled[rows] for rows in others])
     return replace(learned, checked=first[learned.checked])

@@ -49,7 +49,7 @@ class Scorer:
     def _write_weights(self, folder: Path) -> None:
         table = self.fast.table
         unknown = np.array([0, table[:, 1].max()], np.float32)
-        columns = np.flatnonzero((table != unknown).any(1)).astype(np.int32)
+        columns = np.flatnonzero((table[:, 0] != 0) | (table[:, 1] != unknown[1])).astype(np.int32)
         (folder / "ngrams.safetensors").write_bytes(
             save({"columns": columns, "table": table[columns], "unknown": unknown})
         )

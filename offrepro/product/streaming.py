@@ -14,7 +14,7 @@ from pathlib import Path
 import polars as pl
 from tqdm import tqdm
 
-from ..core.columns import as_texts, require_column
+from ..core.columns import as_texts, composed, require_column
 from ..core.parallel import Workers, parallel_map
 from ..core.reading import BATCH_ROWS, read_batches
 from ..core.writing import add_columns, write_batches
@@ -33,7 +33,7 @@ class TextFile:
         done = 0
         with tqdm(desc=task, unit=" rows", disable=None, leave=False, delay=1) as progress:
             for batch in read_batches(self.path, self.text, self.encoding, size):
-                yield batch, as_texts(require_column(batch, "text", self.text), first_row=done + 1)
+                yield batch, composed(as_texts(require_column(batch, "text", self.text), first_row=done + 1))
                 done += len(batch)
                 progress.update(len(batch))
 

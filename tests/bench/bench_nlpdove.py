@@ -1,25 +1,13 @@
 """NLPDove's preprocessing, fine-tuning and filter."""
 
-import re
-
 import numpy as np
 import polars as pl
+from peers import MINILM, emoji_and_wordsegment, plain_fine_tuning, plain_predictions
 from timing import SCRATCH, in_a_process, timed, versus
 
 from offrepro.core.datasets import load_dataset
 from offrepro.core.metrics import f1_gain, macro_f1
 from offrepro.threshold_grid import filter_grid, read_scored
-
-
-def plain_preprocessing(texts):
-    import emoji
-    import wordsegment
-
-    wordsegment.load()
-    for text in texts:
-        text = re.sub(r"#(\w+)", lambda tag: "#" + " ".join(wordsegment.segment(tag[1])), emoji.demojize(text))
-        words = re.sub(r"([^\w\s]{3})[^\w\s]+", r"\1", re.sub(r"https?://\S+|URL", "HTTP", text)).split()
-        " ".join(("<all_cap> " if w.isupper() else "<has_cap> " if w != w.lower() else "") + w.lower() for w in words)
 
 
 def preprocessing():
@@ -30,39 +18,8 @@ def preprocessing():
     from offrepro.preprocessing import preprocess
 
     texts = list(dict.fromkeys(load_dataset("pool-en").sample(110_000).texts))[:100_000]
-    seconds, peer_seconds = timed(preprocess, texts)[1], timed(plain_preprocessing, texts)[1]
+    seconds, peer_seconds = timed(preprocess, texts)[1], timed(lambda: emoji_and_wordsegment(None)(texts, None))[1]
     yield versus("five steps", len(texts), seconds, "emoji + wordsegment loop", len(texts), peer_seconds, "5x")
-
-
-def plain_fine_tuning(name, train, rate):
-    """A usual fp32 transformers loop with dynamic padding. Returns a function that predicts."""
-    import torch
-    from transformers import AutoModelForSequenceClassification, AutoTokenizer, get_linear_schedule_with_warmup
-
-    torch.manual_seed(0)
-    reader, model = (
-        AutoTokenizer.from_pretrained(name),
-        AutoModelForSequenceClassification.from_pretrained(name).train(),
-    )
-    optimiser, steps = torch.optim.AdamW(model.parameters(), rate, weight_decay=0), -(-len(train) // 32)
-    schedule = get_linear_schedule_with_warmup(optimiser, steps // 10, steps)
-
-    def encode(texts):
-        return reader(texts, padding=True, truncation=True, max_length=128, return_tensors="pt")
-
-    for start in range(0, len(train), 32):
-        batch = train[start : start + 32]
-        model(**encode(batch.texts), labels=torch.tensor(batch.labels).long()).loss.backward()
-        torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
-        optimiser.step()
-        schedule.step()
-        optimiser.zero_grad()
-
-    @torch.no_grad()
-    def predict(texts):
-        return torch.cat([model.eval()(**encode(texts[i : i + 32])).logits.argmax(1) for i in range(0, len(texts), 32)])
-
-    return predict
 
 
 def fine_tuning():
@@ -74,18 +31,14 @@ def fine_tuning():
     from offrepro.models.fine_tuning import fine_tuner
     from offrepro.models.transformer import MBERT
 
-    train, test, small = (
-        load_dataset("en-train").sample(3200),
-        load_dataset("en-test"),
-        "sentence-transformers/all-MiniLM-L6-v2",
-    )
+    train, test = load_dataset("en-train").sample(3200), load_dataset("en-test")
     test, peer = test[np.argsort(list(map(len, test.texts)))], "fp32 transformers loop"
-    predict, peer_seconds = timed(plain_fine_tuning, small, train, 1e-4)
-    model, seconds = timed(fine_tuner(small, learning_rate=1e-4, epochs=1).fit, train.texts, train.labels)
-    ours, theirs = model.predict(test.texts), predict(test.texts).numpy()
+    tuned, peer_seconds = timed(plain_fine_tuning, MINILM, train.texts, train.labels, 1e-4)
+    model, seconds = timed(fine_tuner(MINILM, learning_rate=1e-4, epochs=1).fit, train.texts, train.labels)
+    ours, theirs = model.predict(test.texts), plain_predictions(*tuned, test.texts)
     check = f"macro-F1 {macro_f1(test.labels, ours):.3f}; ours minus the peer's {f1_gain(test.labels, ours, theirs)}"
     yield versus("MiniLM", len(train), seconds, peer, len(train), peer_seconds, "3x, within 0.01", check)
-    peer_seconds = timed(plain_fine_tuning, MBERT, train[:128], 2e-5)[1]
+    peer_seconds = timed(plain_fine_tuning, MBERT, train.texts[:128], train.labels[:128], 2e-5)[1]
     seconds = timed(fine_tuner(MBERT, epochs=1).fit, train[:384].texts, train[:384].labels)[1]
     yield versus("mBERT", 384, seconds, peer, 128, peer_seconds, "3x")
 

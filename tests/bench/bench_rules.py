@@ -1,14 +1,10 @@
 """The labelling functions, beside the blog's way of applying them."""
 
-import re
-
 import better_profanity
 import numpy as np
-from timing import OFFREPRO, SCRATCH, repeated_file, timed, versus, whole_process
+from timing import timed, versus
 
 from offrepro.core.datasets import load_dataset
-from offrepro.methods.default_rules import default_rules
-from offrepro.methods.patterns import Matches
 from offrepro.methods.profanity import contains_profanity
 from offrepro.methods.rules import apply_rules
 
@@ -69,35 +65,19 @@ def through_snorkel(functions, texts):
     return PandasLFApplier(functions).apply(pd.DataFrame({"text": texts}), progress_bar=False)
 
 
-def with_python_patterns(rule):
-    from snorkel.labeling import LabelingFunction
-
-    search, case = re.compile(rule.fires.patterns[0]).search, str if rule.fires.cased else str.lower
-    return LabelingFunction(rule.name, lambda row: rule.vote if search(case(row.text)) else -1)
-
-
 def rules():
     """Labelling functions.
 
     On Jigsaw comments. Our times include starting workers and loading spaCy. The blog's way runs on the first 1,000
-    rows, and agreement is measured on those; the default rules' peer runs on 2,000.
+    rows, and agreement is measured on those.
     """
     from offrepro.methods.blog_rules import blog_rules
 
-    texts, blog, defaults = load_dataset("jigsaw").sample(30_000).texts, blog_rules(), default_rules()
+    texts, blog = load_dataset("jigsaw").sample(30_000).texts, blog_rules()
     votes, seconds = timed(apply_rules, blog, texts[:8000])
     expected, peer_seconds = timed(through_snorkel, row_by_row_functions(blog), texts[:1000])
     agreement = f"the worst function agrees on {(votes[:1000] == expected).mean(0).min():.2%}"
     yield versus("all 15 functions", 8000, seconds, "Snorkel's pandas applier", 1000, peer_seconds, "15x", agreement)
-
-    functions = [with_python_patterns(rule) for rule in defaults if isinstance(rule.fires, Matches)]
-    peer = "the same patterns in Snorkel", 2000, timed(through_snorkel, functions, texts[:2000])[1]
-    yield versus("default rules", len(texts), timed(apply_rules, defaults, texts)[1], *peer, "20,000/s")
-    for rows in [200_000, 1_000_000]:
-        seconds, memory = whole_process(
-            OFFREPRO, "label", repeated_file(texts, rows, "in.csv"), "--out", SCRATCH / "out.csv"
-        )
-        yield versus("offrepro label", rows, seconds, *peer, "flat memory", f"{memory:.2f} GB")
 
 
 def profanity():

@@ -3,7 +3,7 @@
 from functools import cache
 
 import numpy as np
-import polars as pl
+from peers import minhash
 from scipy.sparse import csr_matrix
 from timing import SCRATCH, in_a_process, timed, versus
 
@@ -56,15 +56,6 @@ def cnn():
     yield versus("CNN", len(features), seconds, "batched PyTorch", 30_000, peer_seconds, "10x", check)
 
 
-def minhash(texts):
-    from datasketch import MinHash, MinHashLSH
-
-    index = MinHashLSH(threshold=0.8, num_perm=128)
-    for row, sketch in enumerate(MinHash.generator(({w.encode() for w in t.split()} for t in texts), num_perm=128)):
-        if not index.query(sketch):
-            index.insert(row, sketch)
-
-
 def true_matches(texts):
     """Every pair of rows with a Jaccard similarity above 0.8, by brute force."""
     from sklearn.feature_extraction.text import CountVectorizer
@@ -112,10 +103,9 @@ def five_million():
     Each row joins halves of two raw pool texts. One process reads, normalises and tokenises them, trains the CNN,
     scores them all, adds every row that reaches 0.999, and trains again.
     """
-    words, rng = [text.split() for text in arabic()[0].raw_pool], np.random.default_rng(0)
-    first = pl.Series([" ".join(own[: len(own) // 2]) for own in words])
-    second = pl.Series([" ".join(own[len(own) // 2 :]) for own in words])
-    rows = first[rng.integers(0, len(words), 5_000_000)] + " " + second[rng.integers(0, len(words), 5_000_000)]
+    from material import spliced
+
+    rows = spliced(arabic()[0].raw_pool, 5_000_000)
     rows.to_frame("text").write_parquet(SCRATCH / "pool.parquet")
     seconds, memory = in_a_process(one_iteration, SCRATCH / "pool.parquet")
     yield {"job": "one iteration", "rows": len(rows), "seconds": seconds, "GB": memory, "target": "300 s, 6 GB"}

@@ -4,6 +4,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from pathlib import Path
 
@@ -28,14 +29,16 @@ def timed(function, *arguments, repeats=1):
 
 def whole_process(*command):
     """A command's time in seconds, and the peak memory of it and its children in GB."""
-    start, process, peak = time.perf_counter(), psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL), 0
-    while True:
-        with suppress(psutil.NoSuchProcess):
-            peak = max(peak, sum(part.memory_info().rss for part in [process, *process.children(recursive=True)]))
-        with suppress(psutil.TimeoutExpired):
-            if process.wait(0.05):
-                sys.exit(f"Failed: {command}")
-            return time.perf_counter() - start, peak / 1e9
+    start, process, peak = time.perf_counter(), subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL), 0
+    with ThreadPoolExecutor(1) as waiter:
+        end = waiter.submit(lambda: (process.wait(), time.perf_counter()))
+        while not wait([end], 0.1).done:
+            with suppress(psutil.NoSuchProcess):
+                parent = psutil.Process(process.pid)
+                peak = max(peak, sum(part.memory_info().rss for part in [parent, *parent.children(recursive=True)]))
+    if process.returncode:
+        sys.exit(f"Failed: {command}")
+    return end.result()[1] - start, peak / 1e9
 
 
 def in_a_process(function, *arguments):
