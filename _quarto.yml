@@ -5,10 +5,11 @@ format:
   html:
     theme: cosmo
     toc: true
-    include-in-header:
-      text: "<style>.cell-output table { font-size: 0.8rem; }</style>"
+    css: styles.css
+    code-overflow: wrap
     grid:
-      body-width: 1000px
+      body-width: 1100px
+      margin-width: 180px
 
 website:
   search: true

@@ -20,7 +20,7 @@ from typing import Any, NoReturn
 from .core.errors import UserError, inform
 from .product.options import OPTIONS
 
-# %% ../nbs/product/cli.ipynb #fd2c3b72
+# %% ../nbs/product/cli.ipynb #936e5a31
 def _source(options: argparse.Namespace) -> Any:
     from offrepro.product.streaming import TextFile
 
@@ -34,7 +34,7 @@ def _words(path: str | None, out: str) -> list[str]:
         raise UserError(f"{out} is also an input. Choose another name for the output.")
     return read_words(path) if path else []
 
-# %% ../nbs/product/cli.ipynb #0dc9cc0e
+# %% ../nbs/product/cli.ipynb #02cdd707
 def _reproduce(options: argparse.Namespace) -> None:
     from offrepro.experiments.sections import reproduce
 
@@ -52,7 +52,7 @@ def _label(options: argparse.Namespace) -> None:
         _source(options), options.out, rule_set(options.rules, _words(options.words, options.out)), options.workers
     )
 
-# %% ../nbs/product/cli.ipynb #530c0afc
+# %% ../nbs/product/cli.ipynb #09eb2727
 def _clean(options: argparse.Namespace) -> None:
     from offrepro.methods.arabic import STOP_WORDS
     from offrepro.preprocessing import STEPS
@@ -63,7 +63,7 @@ def _clean(options: argparse.Namespace) -> None:
         settings = {"stop_words": _words(options.stop_words, options.out) or STOP_WORDS}
     clean_file(_source(options), options.out, options.style, options.dedupe, options.workers, **settings)
 
-# %% ../nbs/product/cli.ipynb #9a77e2f5
+# %% ../nbs/product/cli.ipynb #1591015c
 def _train(options: argparse.Namespace) -> None:
     from offrepro.product.classifier import OffenseClassifier
     from offrepro.product.train import train_file
@@ -94,7 +94,7 @@ def _evaluate(options: argparse.Namespace) -> None:
         write_text(options.report, evaluation_page(result))
     print(json.dumps(result, indent=1) if options.json else evaluation_text(result))
 
-# %% ../nbs/product/cli.ipynb #490b44c3
+# %% ../nbs/product/cli.ipynb #32a33a22
 _INPUT, _LABELS = "--text --encoding", "--label --label-map"
 _COMMANDS = {
     "train": (
@@ -120,7 +120,7 @@ _COMMANDS = {
     "label": (_label, "add each rule's votes, and a score", f"file --rules --words {_INPUT} --workers", "FILE"),
 }
 
-# %% ../nbs/product/cli.ipynb #13a6d206
+# %% ../nbs/product/cli.ipynb #9163e5be
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise UserError(f"{message}. See: {self.prog} --help")
@@ -141,7 +141,7 @@ def _parser() -> argparse.ArgumentParser:
             command.add_argument("--out", metavar=out, required=True, help=meaning)
     return parser
 
-# %% ../nbs/product/cli.ipynb #5e5e03a0
+# %% ../nbs/product/cli.ipynb #26636ca5
 def main(arguments: Sequence[str] | None = None) -> int:
     "Run a command, and return its exit status."
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")

@@ -18,25 +18,25 @@ from .core.corpus import Corpus
 from .core.metrics import macro_f1
 from .models.text_model import BinaryClassifier, TextModel
 
-# %% ../nbs/papers/06_ensembles.ipynb #1fe8e1e9
+# %% ../nbs/papers/06_ensembles.ipynb #8792b7f5
 def candidates(
     model: TextModel, grid: Mapping[str, Sequence[Any]] | list[Mapping[str, Sequence[Any]]]
 ) -> list[TextModel]:
     "A copy of `model` for each point of `grid`, or of several grids."
     return [TextModel(model.encoder, clone(model.head).set_params(**point)) for point in ParameterGrid(grid)]
 
-# %% ../nbs/papers/06_ensembles.ipynb #a03608d5
+# %% ../nbs/papers/06_ensembles.ipynb #12011234
 def top_candidates(labels: np.ndarray, scores: Sequence[Any], k: int = 3) -> np.ndarray:
     "The positions of the `k` best of the candidates' validation `scores`, best first."
     return np.argsort([-macro_f1(labels, row) for row in scores], kind="stable")[:k]
 
-# %% ../nbs/papers/06_ensembles.ipynb #a88fea0a
+# %% ../nbs/papers/06_ensembles.ipynb #a576dc1d
 def vote(scores: Any) -> np.ndarray:
     "The share of voters, best first, that flag each text. The first has an extra half vote."
     flags = np.asarray(scores) >= 0.5
     return (flags.sum(0) + 0.5 * flags[0]) / (len(flags) + 0.5)
 
-# %% ../nbs/papers/06_ensembles.ipynb #b75f16c7
+# %% ../nbs/papers/06_ensembles.ipynb #c419c837
 class TopEnsemble(BinaryClassifier):
     "Fits `models`, and lets the best `k` on held-out rows vote."
 

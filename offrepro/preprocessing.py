@@ -15,7 +15,7 @@ import regex
 
 from .core.errors import UserError, listing
 
-# %% ../nbs/papers/01_preprocessing.ipynb #9bcfdeda
+# %% ../nbs/papers/01_preprocessing.ipynb #dcbe380d
 STEPS = ("emoji", "hashtags", "case", "urls", "punctuation")
 _MAYBE_EMOJI = regex.compile(r"[\p{Extended_Pictographic}\p{Regional_Indicator}\p{Emoji_Modifier}\u20e3]")
 _JOINED = r"\u200d.|[\ufe0f\u20e3\p{Emoji_Modifier}\U000e0020-\U000e007f]"
@@ -32,7 +32,7 @@ def _spell_emoji(word: str) -> str:
     spelled = "".join(emoji.replace_emoji(symbols, _emoji_name) for symbols in _SYMBOLS.findall(word))
     return " ".join(part for part in spelled.split() if part.strip("\u200d\ufe0f"))
 
-# %% ../nbs/papers/01_preprocessing.ipynb #e156ae8b
+# %% ../nbs/papers/01_preprocessing.ipynb #365b9ae7
 _HASHTAG = regex.compile(r"(?<!&)#(\w*[\pL\pN]\w*)")
 _CAPITAL = regex.compile(r"(?<=\p{Ll})(?=\p{Lu})")
 
@@ -43,7 +43,7 @@ def _split_hashtag(tag: str, english: bool) -> str:
     parts = [segment(part) if english and part.isascii() else _CAPITAL.split(part) for part in tag.split("_") if part]
     return "#" + " ".join(word for part in parts for word in part)
 
-# %% ../nbs/papers/01_preprocessing.ipynb #83c3b25f
+# %% ../nbs/papers/01_preprocessing.ipynb #730fbb4f
 def _lower(text: str, turkish: bool) -> str:
     return (text.replace("I", "ı") if turkish else text).replace("İ", "i").lower()
 
@@ -52,7 +52,7 @@ def _mark_case(word: str, turkish: bool) -> str:
     lower, own = _lower(word, turkish), word.replace("@USER", "")
     return lower if own == own.lower() else f"<all_cap> {lower}" if own.isupper() else f"<has_cap> {lower}"
 
-# %% ../nbs/papers/01_preprocessing.ipynb #4c9f8210
+# %% ../nbs/papers/01_preprocessing.ipynb #cd8863a4
 _LINK = regex.compile(r"((?i:https?://|\bwww\.)[^\s\p{Extended_Pictographic}]*[\w/=]|(?<![\w#@])(?:URL|HTTP)\b(?!://))")
 _PUNCTUATION = regex.compile(r"([\pP$+<=>^`|~]{3})(?:(?![#@]\w)[\pP$+<=>^`|~])*(?=([#@]\w)?)")
 
@@ -60,7 +60,7 @@ _PUNCTUATION = regex.compile(r"([\pP$+<=>^`|~]{3})(?:(?![#@]\w)[\pP$+<=>^`|~])*(
 def _limit_punctuation(word: str) -> str:
     return _PUNCTUATION.sub(lambda run: run[1] + " " * bool(run[2]), word)
 
-# %% ../nbs/papers/01_preprocessing.ipynb #0ba7b3e3
+# %% ../nbs/papers/01_preprocessing.ipynb #efab94d6
 class _Rewrites(dict[str, str]):
     def __init__(self, steps: frozenset[str], english: bool, turkish: bool) -> None:
         self.steps, self.english, self.turkish = steps, english, turkish
@@ -89,7 +89,7 @@ class _Rewrites(dict[str, str]):
         self[word] = " ".join(filter(None, rewritten))
         return self[word]
 
-
+# %% ../nbs/papers/01_preprocessing.ipynb #d2033f50
 _rewrites = lru_cache(maxsize=4)(_Rewrites)
 _TURKISH_LETTER = re.compile("[İıŞşĞğ]")
 

@@ -15,7 +15,7 @@ from .core.findings import FAILS, HOLDS, INCONCLUSIVE, NOT_TESTABLE, Findings, T
 from .core.pages import findings_html, page, to_html
 from .core.storage import write_text
 
-# %% ../nbs/papers/07_scorecard.ipynb #52e74eb7
+# %% ../nbs/papers/07_scorecard.ipynb #cb219f3a
 SECTIONS = ["preprocessing", "threshold-grid", "ted", "self-training", "weak-supervision", "ensembles", "classifier"]
 
 
@@ -45,7 +45,7 @@ def tally(sections: Sequence[Findings]) -> Table:
     ]
     return Table("Claims by verdict", rows)
 
-
+# %% ../nbs/papers/07_scorecard.ipynb #f6bb5834
 def write_report(sections: Sequence[Findings], folder: Path) -> None:
     "Write `scorecard.json` and `report.html`."
     write_text(folder / "scorecard.json", json.dumps(scorecard(sections), indent=1, ensure_ascii=False) + "\n")

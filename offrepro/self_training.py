@@ -28,7 +28,7 @@ from .methods.selection import Quota, Round, Threshold
 from .models.linear import fit_logistic
 from .models.text_model import BinaryClassifier, TextModel, fit_head
 
-# %% ../nbs/papers/04_self_training.ipynb #bac0f316
+# %% ../nbs/papers/04_self_training.ipynb #c5f46a2d
 class _View:
     def __init__(self, model: Any) -> None:
         self.encoder = model.encoder if isinstance(model, TextModel) else None
@@ -58,7 +58,7 @@ class _View:
             view.cut, view.slope = np.quantile(logits, 1 - truth.mean()), max(slope, 0.05)
         return view
 
-# %% ../nbs/papers/04_self_training.ipynb #f4435a81
+# %% ../nbs/papers/04_self_training.ipynb #fba33d08
 class SelfTraining(BinaryClassifier):
     """Algorithm 1 around `model`: any classifier with `predict_proba`, or a list of them that vote.
 
@@ -174,7 +174,7 @@ class SelfTraining(BinaryClassifier):
         "Write `pseudo_labels` to a file."
         write_batches([self.pseudo_labels()], path)
 
-# %% ../nbs/papers/04_self_training.ipynb #7182a99e
+# %% ../nbs/papers/04_self_training.ipynb #93bc44dd
 def safe_self_training(views: list[Any], seed: int = 0) -> SelfTraining:
     "Self-training in which the last of `views` labels the pool for all. The first one makes the predictions."
     rule = Quota(size=4000, breadth=0.6, teacher=-1)

@@ -15,7 +15,7 @@ from .core.errors import UserError
 from .core.metrics import Interval, mean_interval
 from .models.transformer import SentenceEncoder
 
-# %% ../nbs/papers/03_ted.ipynb #5bfb7b68
+# %% ../nbs/papers/03_ted.ipynb #b92e15ca
 def ted(texts: Sequence[str], translations: Sequence[str], encoder: Any = None) -> np.ndarray:
     "The distance between each text and its translation."
     if len(texts) != len(translations):
@@ -23,7 +23,7 @@ def ted(texts: Sequence[str], translations: Sequence[str], encoder: Any = None) 
     encoder = encoder or SentenceEncoder(layer=-2, pooling="mean")
     return np.linalg.norm(encoder.transform(texts) - encoder.transform(translations), axis=1)
 
-# %% ../nbs/papers/03_ted.ipynb #fd425c14
+# %% ../nbs/papers/03_ted.ipynb #3eb4c593
 def rank_languages(
     pairs: Mapping[str, tuple[Sequence[str], Sequence[str]]], encoder: Any = None
 ) -> dict[str, Interval]:
@@ -31,7 +31,7 @@ def rank_languages(
     means = {language: mean_interval(ted(*pair, encoder)) for language, pair in pairs.items()}
     return dict(sorted(means.items(), key=lambda item: item[1].value))
 
-# %% ../nbs/papers/03_ted.ipynb #48e74868
+# %% ../nbs/papers/03_ted.ipynb #2ded1a00
 def select(distances: np.ndarray, k: int, which: str = "top", seed: int = 0) -> np.ndarray:
     "The row numbers of the `top`, `bottom` or `random` k."
     orders = {"top": distances, "bottom": -distances, "random": np.random.default_rng(seed).random(len(distances))}

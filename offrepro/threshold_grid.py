@@ -20,7 +20,7 @@ from .core.delimited import column_key
 from .core.errors import UserError
 from .core.reading import as_strings, read_batches
 
-# %% ../nbs/papers/02_threshold_grid.ipynb #5b920554
+# %% ../nbs/papers/02_threshold_grid.ipynb #2f6da6f9
 class Thresholds(NamedTuple):
     "One cell of the grid."
 
@@ -35,12 +35,12 @@ class Thresholds(NamedTuple):
 
 GRID = [Thresholds(*cell) for cell in product([0.8, 0.9], [0.2, 0.3], [0.1, 0.125])]
 
-# %% ../nbs/papers/02_threshold_grid.ipynb #d2d2515b
+# %% ../nbs/papers/02_threshold_grid.ipynb #2869c46e
 def agreement(texts: Sequence[str], scores: np.ndarray) -> pl.DataFrame:
     "A table like SOLID's, from one row of `scores` for each teacher."
     return pl.DataFrame({"text": texts, "average": scores.mean(0), "std": scores.std(0)})
 
-# %% ../nbs/papers/02_threshold_grid.ipynb #977deaeb
+# %% ../nbs/papers/02_threshold_grid.ipynb #4fd8eb7d
 def read_scored(path: str | Path) -> Iterator[pl.DataFrame]:
     "Batches of a file with a text column, `average` and `std`."
     for batch in read_batches(path):

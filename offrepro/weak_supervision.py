@@ -15,7 +15,7 @@ from .core.errors import UserError
 from .methods.default_rules import default_rules
 from .methods.rules import ABSTAIN, Rule
 
-# %% ../nbs/papers/05_weak_supervision.ipynb #70ee877b
+# %% ../nbs/papers/05_weak_supervision.ipynb #828ee05d
 def rule_set(name: str = "default", words: Sequence[str] = ()) -> list[Rule]:
     "The `default` rules plus `words`, or the `blog`'s with `words` in place of its word list."
     if name == "default":
@@ -33,13 +33,13 @@ def covered(votes: np.ndarray) -> np.ndarray:
     "Whether any rule votes on each row."
     return (votes != ABSTAIN).any(axis=1)
 
-# %% ../nbs/papers/05_weak_supervision.ipynb #4afe7730
+# %% ../nbs/papers/05_weak_supervision.ipynb #7ac7b020
 def decided_accuracy(labels: Any, scores: np.ndarray) -> float:
     "Accuracy on the rows whose score is not 0.5."
     decided = scores != 0.5
     return float(np.sum((scores > 0.5)[decided] == np.asarray(labels)[decided]) / max(1, decided.sum()))
 
-# %% ../nbs/papers/05_weak_supervision.ipynb #b2c13f73
+# %% ../nbs/papers/05_weak_supervision.ipynb #95ca0d43
 def blog_classifier() -> Any:
     "Logistic regression on word 1-2 grams. It takes probabilistic labels."
     from offrepro.models.linear import NgramHead

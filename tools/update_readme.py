@@ -7,6 +7,7 @@ from offrepro.core.findings import Plot, Table, recorded
 from offrepro.core.metrics import Interval
 from offrepro.core.pages import cell_text
 from offrepro.core.plots import draw
+from offrepro.experiments.classifier import PUBLISHED, TARGETS
 from offrepro.scorecard import SECTIONS, tally
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -21,13 +22,7 @@ HEADLINE_CLAIMS = {
     "ted": ["Danish: adding top beats adding random", "German: adding top beats adding random"],
     "ensembles": ["The ensemble beats"],
 }
-HEADLINE_SETTINGS = {
-    "Jigsaw, no labels": None,
-    "Jigsaw, 500 labels + pool": None,
-    "OHS2, 934 labels + pool": "0.857, on other data",
-    "OLID test, all labels": "winner 0.829",
-    "OffensEval, mean of five": "NLPDove 0.840, winners 0.862",
-}
+HEADLINE_SETTINGS = dict.fromkeys(setting for setting, _, _ in TARGETS)
 
 
 def markdown(table: Table) -> str:
@@ -59,10 +54,29 @@ def classifier_rows() -> list[dict]:
     ]
 
 
+def published(setting: str) -> str:
+    return "; ".join(f"{figure:.3f} ({whose})" for name, whose, figure in PUBLISHED if name == setting)
+
+
+def standing() -> str:
+    """How the best effort compares with each published figure."""
+    scores = {row["setting"]: row["best"] for row in classifier_rows()}
+    groups: dict[str, list[str]] = {
+        "Ahead, with the whole 95% interval": [],
+        "Ahead, but within our interval": [],
+        "Behind": [],
+    }
+    for setting, whose, figure in PUBLISHED:
+        ours = scores[setting]
+        place = 0 if ours.low > figure else 1 if ours.value > figure else 2
+        list(groups.values())[place].append(f"{whose} ({ours.value - figure:+.3f})")
+    return "\n".join(f"- {name}: {'; '.join(rivals)}." for name, rivals in groups.items() if rivals)
+
+
 def quality() -> str:
     rows = [
         {key: value.value if isinstance(value, Interval) else value for key, value in row.items()}
-        | {"published": HEADLINE_SETTINGS[row["setting"]]}
+        | {"published": published(row["setting"]) or None}
         for row in classifier_rows()
     ]
     return markdown(Table("", rows))
@@ -74,7 +88,7 @@ def counts() -> str:
 
 def updated(readme: str) -> str:
     """`readme` with each marked block rewritten."""
-    for block in [claims, counts, quality]:
+    for block in [claims, counts, quality, standing]:
         start, end = f"<!-- {block.__name__} -->", f"<!-- /{block.__name__} -->"
         before, _, after = re.split(f"{start}(.*){end}", readme, flags=re.DOTALL)
         readme = f"{before}{start}\n{block()}\n{end}{after}"

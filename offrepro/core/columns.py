@@ -7,7 +7,7 @@ __all__ = ['LABEL_NAMES', 'MAX_TEXT_LENGTH', 'UNLABELLED', 'find_column', 'requi
 
 # %% ../../nbs/core/columns.ipynb #3a1a23f9
 from collections.abc import Mapping, Sequence
-from functools import partial
+from itertools import filterfalse
 from typing import Any
 from unicodedata import is_normalized
 
@@ -18,7 +18,7 @@ from .delimited import column_key
 from .errors import UserError, listing
 from .reading import TEXT_NAMES, as_strings
 
-# %% ../../nbs/core/columns.ipynb #db07b7d6
+# %% ../../nbs/core/columns.ipynb #1e156fd5
 LABEL_NAMES = ("label", "labels", "toxic", "subtask_a", "offensive", "is_offensive", "is_toxic", "class", "target")
 _MAIN_NAMES = 5
 
@@ -44,7 +44,7 @@ def require_column(table: pl.DataFrame, role: str, given: str | None = None) -> 
         raise UserError(f"Found no {missing} among {listing(table.columns)}. Name it with --{role} COL.")
     return as_strings(table[name])
 
-# %% ../../nbs/core/columns.ipynb #ddd276c7
+# %% ../../nbs/core/columns.ipynb #4b9f02cd
 MAX_TEXT_LENGTH = 100_000
 
 
@@ -67,14 +67,19 @@ def as_texts(values: Any, first_row: int = 1) -> list[str]:
         )
     return texts
 
-# %% ../../nbs/core/columns.ipynb #5414cfbf
+# %% ../../nbs/core/columns.ipynb #62a0a94e
 def composed(texts: list[str]) -> list[str]:
     "The texts in Unicode's composed form, NFC."
-    if all(map(partial(is_normalized, "NFC"), texts)):
-        return texts
-    return pl.Series(texts).str.normalize("NFC").to_list()
+    try:
+        changed = [text for text in filterfalse(str.isascii, texts) if text.encode() and not is_normalized("NFC", text)]
+    except UnicodeEncodeError as error:
+        row = texts.index(error.object) + 1
+        raise UserError(
+            f"The text in row {row} holds half of a character, such as \\ud83d alone. Remove it."
+        ) from error
+    return pl.Series(texts).str.normalize("NFC").to_list() if changed else texts
 
-# %% ../../nbs/core/columns.ipynb #200ca7eb
+# %% ../../nbs/core/columns.ipynb #2b5e5f45
 UNLABELLED = -1
 _MEANINGS = {
     **dict.fromkeys(["1", "off", "true", "yes"], 1),
@@ -98,7 +103,7 @@ def as_labels(values: Sequence[Any] | Any, mapping: Mapping[str, int] | None = N
     keys = {spelling: _label_key(spelling) for spelling in set(spellings)}
     if unknown := sorted(set(keys.values()) - set(meanings)):
         raise UserError(
-            f"Unknown label values: {listing(unknown)}. "
-            "Say what they mean, as in --label-map abusive=1,fine=0,unsure=-1."
+            f"Unknown label values: {listing(unknown)}. Say what they mean, as in --label-map "
+            "abusive=1,fine=0,unsure=-1."
         )
     return np.array([meanings[keys[spelling]] for spelling in spellings], dtype=np.int8)

@@ -17,7 +17,7 @@ import polars as pl
 from .columns import UNLABELLED, as_labels, as_texts, find_column, require_column
 from .reading import read_table
 
-# %% ../../nbs/core/corpus.ipynb #367d641b
+# %% ../../nbs/core/corpus.ipynb #829b35fd
 @dataclass(frozen=True, eq=False)
 class Corpus:
     "Texts, each labelled 1 (offensive), 0 (clean) or -1 (unlabelled)."
@@ -56,7 +56,7 @@ class Corpus:
         taken = {"".join(text.casefold().split()) for other in others for text in other.texts}
         return self[np.array(["".join(text.casefold().split()) not in taken for text in self.texts], dtype=bool)]
 
-# %% ../../nbs/core/corpus.ipynb #8eee050c
+# %% ../../nbs/core/corpus.ipynb #ed75e2a0
 def split_rows(labels: np.ndarray, size: float, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
     "Row numbers of the rest, and of a part with `size` rows (or that share) and the same class balance."
     count = round(size * len(labels)) if size < 1 else int(size)
@@ -77,7 +77,7 @@ def joined(corpora: Sequence[Corpus]) -> Corpus:
     "Several corpora, one after another."
     return sum(corpora[1:], corpora[0])
 
-# %% ../../nbs/core/corpus.ipynb #48e9f264
+# %% ../../nbs/core/corpus.ipynb #a58509f1
 def table_corpus(
     table: pl.DataFrame, text: str | None = None, label: str | None = None, label_map: Mapping[str, int] | None = None
 ) -> Corpus:

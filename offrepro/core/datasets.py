@@ -24,7 +24,7 @@ from .downloads import fetch, registry
 from .errors import UserError, listing
 from .reading import read_lines, read_table
 
-# %% ../../nbs/core/datasets.ipynb #66ca95aa
+# %% ../../nbs/core/datasets.ipynb #349dd7b5
 def _plain(texts: list[str]) -> list[str]:
     return [html.unescape(text).replace("<LF>", " ").replace("|LBR|", " ") for text in texts]
 
@@ -53,7 +53,7 @@ def _germeval(path: Path) -> Corpus:
     rows = [line.split("\t") for line in read_lines(path)]
     return Corpus(_plain([row[0] for row in rows]), as_labels([row[1] for row in rows], {"offense": 1, "other": 0}))
 
-
+# %% ../../nbs/core/datasets.ipynb #cf97c3b5
 def _mpold(path: Path) -> Corpus:
     return _labelled(path, label="Majority_Label", label_map={"offensive": 1, "non-offensive": 0})
 
@@ -69,7 +69,7 @@ def _hatecheck(path: Path) -> pl.DataFrame:
     hateful = pl.col("label_gold").eq("hateful").cast(pl.Int8)
     return table.select(text="test_case", label=hateful, function="functionality", target="target_ident")
 
-# %% ../../nbs/core/datasets.ipynb #d0757385
+# %% ../../nbs/core/datasets.ipynb #43c1f982
 def _pool_texts(path: Path) -> list[str]:
     if path.suffix == ".csv":
         column = "Tweets with Decoded emojis" if path.name == "SaudiIrony.csv" else "tweet"
@@ -90,7 +90,7 @@ def _users_pool(*paths: Path) -> Corpus:
 def _lines(path: Path) -> list[str]:
     return [line.strip() for line in read_lines(path)]
 
-# %% ../../nbs/core/datasets.ipynb #3a870004
+# %% ../../nbs/core/datasets.ipynb #6d8fdcae
 def _danish(path: Path, olid: Path) -> dict[str, str]:
     train, translations = _tweets(olid), _plain(as_texts(read_table(path)["tweet"]))
     sources = train[train.labels == 1].texts
@@ -120,7 +120,7 @@ def read_translations(path: Path) -> dict[str, str]:
         zip(_plain(as_texts(require_column(table, "text"))), _plain(as_texts(table["translation"])), strict=True)
     )
 
-# %% ../../nbs/core/datasets.ipynb #e3059117
+# %% ../../nbs/core/datasets.ipynb #57654ed4
 class _Source(NamedTuple):
     patterns: list[str]
     parse: Callable[..., Any]
@@ -156,7 +156,7 @@ SOURCES = {
     "stopwords-ar": _Source(["stopwords-ar/*"], _lines),
 }
 
-# %% ../../nbs/core/datasets.ipynb #4cac88d0
+# %% ../../nbs/core/datasets.ipynb #c4fdabed
 def load_dataset(name: str, originals: Sequence[str | Path] = ()) -> Any:
     "A public data set, or the same set from the user's `originals`. Test sets take the tweets, then the gold file."
     if name not in SOURCES:
@@ -166,7 +166,7 @@ def load_dataset(name: str, originals: Sequence[str | Path] = ()) -> Any:
         return (source.parse_original or source.parse)(*map(Path, originals))
     return source.parse(*(fetch(file) for pattern in source.patterns for file in registry() if fnmatch(file, pattern)))
 
-# %% ../../nbs/core/datasets.ipynb #e1930912
+# %% ../../nbs/core/datasets.ipynb #3b782d4d
 def jigsaw_split(corpus: Corpus) -> tuple[Corpus, Corpus]:
     "The comments open to development, and the fixed test comments."
     held_out = np.array([int.from_bytes(sha256(text.encode()).digest()[:8]) % 5 == 0 for text in corpus.texts])

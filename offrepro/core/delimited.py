@@ -18,7 +18,7 @@ from charset_normalizer import from_bytes
 
 from .errors import UserError
 
-# %% ../../nbs/core/delimited.ipynb #dcba072e
+# %% ../../nbs/core/delimited.ipynb #a47a20d0
 ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp1256", "cp1253", "cp1254", "cp1251"]
 
 
@@ -42,7 +42,7 @@ def open_text(path: Path, encoding: str | None = None, newline: str | None = "")
     except UnicodeError as error:
         raise UserError(f"{path} is not {encoding} text. Name its encoding, as in --encoding cp1252.") from error
 
-# %% ../../nbs/core/delimited.ipynb #b9762091
+# %% ../../nbs/core/delimited.ipynb #2da23da4
 HEADER_SEARCH_ROWS = 50
 
 
@@ -60,7 +60,7 @@ def find_header(rows: Sequence[Sequence[str]], wanted: Collection[str]) -> tuple
     ]
     return max(ranks, default=(0, 0)), ranks.index(max(ranks)) if ranks else 0
 
-# %% ../../nbs/core/delimited.ipynb #ecc65b96
+# %% ../../nbs/core/delimited.ipynb #a5b2b83d
 def _uses_quotes(lines: Iterable[str], separator: str, width: int) -> bool:
     record: list[str] = []
 
@@ -78,7 +78,7 @@ def _uses_quotes(lines: Iterable[str], separator: str, width: int) -> bool:
         return False
     return True
 
-# %% ../../nbs/core/delimited.ipynb #6258f247
+# %% ../../nbs/core/delimited.ipynb #e2573ee0
 NO_SEPARATOR = "\x1f"
 MAX_CELL = 10_000_000
 

@@ -15,14 +15,14 @@ from pathlib import Path
 from .errors import UserError
 from .storage import cache_folder, file_digest
 
-# %% ../../nbs/core/downloads.ipynb #fe7e90bd
+# %% ../../nbs/core/downloads.ipynb #c2571294
 @cache
 def registry() -> dict[str, tuple[str, str]]:
     "The hash and address of every public file, by name."
     lines = (files("offrepro") / "data" / "registry.txt").read_text(encoding="utf-8").splitlines()
     return {name: (digest, url) for name, digest, url in map(str.split, lines)}
 
-# %% ../../nbs/core/downloads.ipynb #443314e7
+# %% ../../nbs/core/downloads.ipynb #0629a566
 def fetch(name: str, known: Mapping[str, tuple[str, str]] | None = None) -> Path:
     "The verified local copy of a file in the registry."
     digest, url = (known or registry())[name]
@@ -37,8 +37,8 @@ def fetch(name: str, known: Mapping[str, tuple[str, str]] | None = None) -> Path
         return Path(pooch.retrieve(url, digest, Path(name).name, (cache_folder() / name).parent, progressbar=True))
     except OSError as error:
         raise UserError(
-            f"Could not download {name} ({type(error).__name__}). "
-            "Check the network, or set OFFREPRO_DATA to a folder that holds the data."
+            f"Could not download {name} ({type(error).__name__}). Check the network, or set OFFREPRO_DATA to a folder "
+            "that holds the data."
         ) from error
     except ValueError as error:
         raise UserError(f"The download of {name} was damaged, and was not kept. Try again.") from error

@@ -9,17 +9,17 @@ __all__ = ['UserError', 'listing', 'inform']
 import sys
 from collections.abc import Iterable
 
-# %% ../../nbs/core/errors.ipynb #f8c03d68
+# %% ../../nbs/core/errors.ipynb #d64ad011
 class UserError(ValueError):
     "A problem with the input, the options or the set-up."
 
-# %% ../../nbs/core/errors.ipynb #938f7b28
+# %% ../../nbs/core/errors.ipynb #605e0994
 def listing(values: Iterable[object], most: int = 8) -> str:
     "The first few values, quoted, on one line."
     shown = [repr(str(value)[:30]) for value in values]
     return ", ".join(shown[:most]) + (f" and {len(shown) - most} more" if len(shown) > most else "")
 
-# %% ../../nbs/core/errors.ipynb #6682950c
+# %% ../../nbs/core/errors.ipynb #f4c73a7e
 def inform(message: str) -> None:
     "Tell the user something, leaving standard output to results."
     print(message, file=sys.stderr, flush=True)

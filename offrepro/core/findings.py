@@ -16,7 +16,7 @@ from typing import Any
 from .metrics import Interval
 from .storage import write_text
 
-# %% ../../nbs/core/findings.ipynb #303a23ff
+# %% ../../nbs/core/findings.ipynb #f36f7071
 HOLDS, FAILS, INCONCLUSIVE, NOT_TESTABLE = "holds", "does not hold", "inconclusive", "not testable with this data"
 
 
@@ -40,7 +40,7 @@ def judge(claim: str, paper: float | str, ours: Interval, above: float = -1e9, b
     bounds = [f"{side} {bound:.4g}" for side, bound in [("above", above), ("below", below)] if abs(bound) < 1e9]
     return Claim(claim, paper, ours, " and ".join(bounds), verdict)
 
-# %% ../../nbs/core/findings.ipynb #af8ac5d1
+# %% ../../nbs/core/findings.ipynb #d90221f9
 @dataclass
 class Table:
     "Rows that share their keys."
@@ -61,7 +61,7 @@ class Plot:
     x: list[Any]
     series: dict[str, list[Any]]
 
-# %% ../../nbs/core/findings.ipynb #4235bbf4
+# %% ../../nbs/core/findings.ipynb #a90fa761
 @dataclass
 class Findings:
     "Everything that one section found, and how it was run."
@@ -94,7 +94,7 @@ def read_findings(path: str | Path) -> Findings:
     saved["plots"] = {name: Plot(**plot) for name, plot in saved["plots"].items()}
     return Findings(**saved)
 
-# %% ../../nbs/core/findings.ipynb #6ccc15db
+# %% ../../nbs/core/findings.ipynb #adea3939
 RESULTS = Path(str(files("offrepro"))) / "data" / "results"
 
 

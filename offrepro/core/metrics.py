@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-# %% ../../nbs/core/metrics.ipynb #8406d57d
+# %% ../../nbs/core/metrics.ipynb #9b894c5f
 def _outcomes(labels: Any, scores: Any, threshold: float = 0.5) -> np.ndarray:
     "0 for a true negative, 1 a false positive, 2 a false negative, 3 a true positive."
     return 2 * np.asarray(labels, dtype=np.int64) + (np.asarray(scores) >= threshold)
@@ -36,12 +36,12 @@ def macro_f1(labels: Any, scores: Any, threshold: float = 0.5) -> float:
     "Macro-F1 of probabilities or 0/1 predictions."
     return float(_macro_f1(*confusion(labels, scores, threshold)))
 
-# %% ../../nbs/core/metrics.ipynb #123e85da
+# %% ../../nbs/core/metrics.ipynb #1c45fc57
 def log_loss(labels: np.ndarray, logits: np.ndarray) -> float:
     "Mean cross-entropy."
     return float(np.mean(np.logaddexp(0, logits) - labels * logits))
 
-# %% ../../nbs/core/metrics.ipynb #9fa595a8
+# %% ../../nbs/core/metrics.ipynb #1a14b8b4
 def auc(labels: Any, scores: Any) -> float | None:
     "The chance that an offensive text outscores a clean one; `None` without both classes."
     labels, scores = np.asarray(labels), np.asarray(scores)
@@ -67,7 +67,7 @@ def summary(labels: Any, scores: Any, threshold: float = 0.5) -> dict[str, Any]:
     }
     return {name: float(rate) for name, rate in rates.items()} | {"auc": auc(labels, scores)}
 
-# %% ../../nbs/core/metrics.ipynb #32f869d0
+# %% ../../nbs/core/metrics.ipynb #bb0c6a3b
 def best_cut(labels: Any, logits: np.ndarray) -> tuple[float, float]:
     "The logit above which to flag texts, and its smoothed macro-F1."
     labels, cuts = np.asarray(labels, dtype=float), np.quantile(logits, np.linspace(0.005, 0.995, 199))
@@ -77,7 +77,7 @@ def best_cut(labels: Any, logits: np.ndarray) -> tuple[float, float]:
     f1 = _macro_f1((1 - labels).sum() - fp, fp, labels.sum() - tp, tp)
     return float(cuts[f1.argmax()]), float(f1.max())
 
-# %% ../../nbs/core/metrics.ipynb #596202d1
+# %% ../../nbs/core/metrics.ipynb #98f5c2c7
 class Interval(NamedTuple):
     "An estimate with its 95% interval."
 
@@ -96,14 +96,14 @@ def mean_interval(values: Sequence[float] | np.ndarray) -> Interval:
     mean, margin = float(np.mean(values)), float(t.ppf(0.975, len(values) - 1) * sem(values))
     return Interval(mean, mean - margin, mean + margin)
 
-# %% ../../nbs/core/metrics.ipynb #217040e3
+# %% ../../nbs/core/metrics.ipynb #6d45d298
 def mean_of(estimates: Sequence[Interval]) -> Interval:
     "The mean of independent estimates, such as one for each language."
     values, lows, highs = np.array(estimates).T
     below, above = (float(np.linalg.norm(side)) / len(values) for side in (values - lows, highs - values))
     return Interval(float(values.mean()), float(values.mean()) - below, float(values.mean()) + above)
 
-# %% ../../nbs/core/metrics.ipynb #1acf6d78
+# %% ../../nbs/core/metrics.ipynb #e7beb133
 DRAWS = 2000
 
 
@@ -134,7 +134,7 @@ def f1_interval(labels: Any, scores: Any, threshold: float = 0.5) -> Interval:
     "Macro-F1 with a bootstrap interval. `scores` may hold one row for each seed."
     return _percentiles(*_bootstrap(labels, [scores], threshold)[0])
 
-# %% ../../nbs/core/metrics.ipynb #a0fce0b0
+# %% ../../nbs/core/metrics.ipynb #e469f2ad
 def paired_test(labels: Any, first: Any, second: Any) -> tuple[Interval, float]:
     "The macro-F1 of `first` minus that of `second`, and the two-sided p-value."
     (a, a_draws), (b, b_draws) = _bootstrap(labels, [first, second], 0.5)

@@ -16,7 +16,7 @@ from .findings import Claim, Findings, Plot, Table
 from .metrics import Interval
 from .plots import draw
 
-# %% ../../nbs/core/pages.ipynb #5af9b7c6
+# %% ../../nbs/core/pages.ipynb #621e083b
 def cell_text(value: Any) -> str:
     "A table's cell as text."
     if value is None:
@@ -27,8 +27,10 @@ def cell_text(value: Any) -> str:
 
 
 def _cell(value: Any) -> str:
-    style = ' style="white-space:nowrap"' if isinstance(value, Interval | int | float) else ""
-    return f'<td dir="auto"{style}>{escape(cell_text(value))}</td>'
+    text = escape(cell_text(value))
+    if isinstance(value, Interval):  # in a wide table, the brackets go on a line of their own
+        text = text.replace("[", '<small style="white-space:nowrap">[') + "</small>"
+    return f'<td dir="auto" style="min-width:{min(len(text) // 2, 9) if isinstance(value, str) else 0}em">{text}</td>'
 
 
 def _table(table: Table) -> str:
@@ -42,7 +44,7 @@ def _table(table: Table) -> str:
         f"<tbody>{body}</tbody></table></div>{note}"
     )
 
-
+# %% ../../nbs/core/pages.ipynb #ea0f0bda
 def to_html(item: Table | Plot | list[str] | str) -> str:
     "A table, a plot, a list of points or a paragraph."
     if isinstance(item, Table):
@@ -54,7 +56,7 @@ def to_html(item: Table | Plot | list[str] | str) -> str:
         return f"<ul>{''.join(f'<li>{escape(point)}</li>' for point in item)}</ul>"
     return f"<p>{escape(item)}</p>"
 
-# %% ../../nbs/core/pages.ipynb #de274fc5
+# %% ../../nbs/core/pages.ipynb #e51c39ff
 def show(*items: Table | Plot | list[str] | str) -> None:
     "Display tables, plots and notes in a notebook."
     from IPython.display import HTML, Image, display
@@ -71,7 +73,7 @@ def verdicts(claims: Iterable[Claim]) -> Table:
     ]
     return Table("Verdicts", rows)
 
-# %% ../../nbs/core/pages.ipynb #912e2c62
+# %% ../../nbs/core/pages.ipynb #ad7c7b7e
 _STYLE = """body{font:16px/1.5 system-ui,sans-serif;max-width:64rem;margin:2rem auto;padding:0 1rem;color:#222}
 table{border-collapse:collapse;font-size:14px;font-variant-numeric:tabular-nums}h2{margin-top:3rem}
 td,th{padding:.25rem .7rem;border-bottom:1px solid #ddd;text-align:start;vertical-align:top}

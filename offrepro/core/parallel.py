@@ -16,7 +16,7 @@ from typing import Any
 
 from .errors import UserError
 
-# %% ../../nbs/core/parallel.ipynb #7bc044e7
+# %% ../../nbs/core/parallel.ipynb #de60641d
 Workers = int | str | None
 
 
@@ -26,7 +26,7 @@ def _keep_workers() -> None:
 
     process_executor._MAX_MEMORY_LEAK_SIZE = 2**40
 
-
+# %% ../../nbs/core/parallel.ipynb #6da39dd7
 @contextmanager
 def _executor(workers: Workers, threads: bool) -> Iterator[tuple[Executor, int]]:
     if isinstance(workers, str):
@@ -52,7 +52,7 @@ def _executor(workers: Workers, threads: bool) -> Iterator[tuple[Executor, int]]
         env |= {name: value for name, value in os.environ.items() if name.startswith("OFFREPRO_")}
         yield get_reusable_executor(count, timeout=30, initializer=_keep_workers, env=env), count
 
-# %% ../../nbs/core/parallel.ipynb #91a85da4
+# %% ../../nbs/core/parallel.ipynb #c051b7ad
 def parallel_map(
     function: Callable[[Any], Any], items: Iterable[Any], workers: Workers = None, threads: bool = False
 ) -> Iterator[Any]:

@@ -13,7 +13,7 @@ import numpy as np
 
 from .findings import Plot
 
-# %% ../../nbs/core/plots.ipynb #52ce4ed5
+# %% ../../nbs/core/plots.ipynb #2af63dc8
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#555555", "#000000"]
 
 
@@ -43,7 +43,7 @@ def _draw_series(axes: Any, plot: Plot) -> None:
     if len(plot.series) > 1:
         axes.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
 
-
+# %% ../../nbs/core/plots.ipynb #adf9a201
 def _draw_heat(axes: Any, plot: Plot) -> None:
     cells = np.array([_points(values)[0] for values in plot.series.values()])
     reach = max(float(np.abs(cells).max()), 1e-9)
@@ -66,7 +66,7 @@ def draw(plot: Plot) -> bytes:
     figure.savefig(image, format="png", dpi=100, metadata={"Software": None})
     return image.getvalue()
 
-# %% ../../nbs/core/plots.ipynb #e174a030
+# %% ../../nbs/core/plots.ipynb #feab82f0
 def histogram(title: str, x_label: str, edges: Any, samples: dict[str, Any]) -> Plot:
     "The share of each sample between `edges`. The last bar includes larger values."
     shares = {k: (np.histogram(np.minimum(v, edges[-1]), edges)[0] / len(v)).tolist() for k, v in samples.items()}

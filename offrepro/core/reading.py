@@ -19,7 +19,7 @@ import polars as pl
 from .delimited import HEADER_SEARCH_ROWS, delimited_rows, find_header, open_text
 from .errors import UserError, listing
 
-# %% ../../nbs/core/reading.ipynb #112d5d99
+# %% ../../nbs/core/reading.ipynb #ebcee38e
 TEXT_NAMES = (
     "text",
     "tweet",
@@ -34,7 +34,7 @@ TEXT_NAMES = (
 )
 BATCH_ROWS, BATCH_CHARACTERS = 20_000, 4_000_000
 
-# %% ../../nbs/core/reading.ipynb #3c9a6271
+# %% ../../nbs/core/reading.ipynb #2576eda0
 def _column_names(header: list[str], path: Path) -> list[str]:
     several_unnamed = header.count("") > 1
     names = [f"column_{i + 1}" if several_unnamed and not name else name for i, name in enumerate(header)]
@@ -62,7 +62,7 @@ def text_batches(texts: Iterable[str], size: int = BATCH_ROWS) -> Iterator[list[
     rows = iter(texts)
     return iter(lambda: _take(rows, size, lambda more: sum(map(len, more))), [])
 
-# %% ../../nbs/core/reading.ipynb #86b80738
+# %% ../../nbs/core/reading.ipynb #977a6aa6
 def _cell_batches(rows: Iterator[list[str]], path: Path, size: int) -> Iterator[pl.DataFrame]:
     rows = (row for row in rows if "".join(row).strip())
     names = _column_names(next(rows, []), path)
@@ -80,7 +80,7 @@ def _cell_batches(rows: Iterator[list[str]], path: Path, size: int) -> Iterator[
         yield pl.DataFrame(columns).select(pl.all().replace("", None))
         done += len(batch)
 
-# %% ../../nbs/core/reading.ipynb #503f8900
+# %% ../../nbs/core/reading.ipynb #28ef2876
 def _cell_text(value: Any) -> str:
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
@@ -101,7 +101,7 @@ def _sheet_rows(path: Path, wanted: Collection[str]) -> Iterator[list[str]]:
         raise UserError(f"{path} has texts on the sheets {listing(rivals)}. Save the one to use as its own file.")
     return iter(sheets[best][headers[best][1] :])
 
-# %% ../../nbs/core/reading.ipynb #01d6b4bc
+# %% ../../nbs/core/reading.ipynb #f99b0026
 RAW_JSON = pl.Struct({"raw_json": pl.String})
 _JSON_TYPES: dict[type, Any] = {str: pl.String, int: pl.Int64, float: pl.Float64, bool: pl.Boolean}
 
@@ -126,7 +126,7 @@ def _json_schema(objects: Iterable[dict[str, Any]]) -> dict[str, Any]:
             schema[key] = kind if known is None or known is kind else RAW_JSON
     return {key: pl.String if kind is None else kind for key, kind in schema.items()}
 
-
+# %% ../../nbs/core/reading.ipynb #f53040f5
 def _json_column(name: str, values: list[Any], kind: Any) -> pl.Series:
     if kind is RAW_JSON:
         values = [{"raw_json": None if value is None else json.dumps(value, ensure_ascii=False)} for value in values]
@@ -144,7 +144,7 @@ def _json_batches(path: Path, encoding: str | None, size: int) -> Iterator[pl.Da
             raise UserError(f"{path} holds half of a character, such as \\ud83d alone. Remove it.") from error
         yield frame
 
-# %% ../../nbs/core/reading.ipynb #644eb65c
+# %% ../../nbs/core/reading.ipynb #4ec5e5f4
 def as_strings(column: pl.Series) -> pl.Series:
     "Any column as text, with nested values as JSON."
     if column.dtype == RAW_JSON:
@@ -157,7 +157,7 @@ def as_strings(column: pl.Series) -> pl.Series:
         return column.dt.to_string()
     return column.bin.encode("base64") if column.dtype == pl.Binary else column.cast(pl.String)
 
-# %% ../../nbs/core/reading.ipynb #a6cf3038
+# %% ../../nbs/core/reading.ipynb #db790044
 def _parquet_batches(path: Path, size: int) -> Iterator[pl.DataFrame]:
     try:
         table = pl.scan_parquet(path, glob=False)
@@ -173,7 +173,7 @@ def read_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
     with open_text(path, encoding, newline=None) as stream:
         yield from (line.removesuffix("\n") for line in stream if line.strip())
 
-
+# %% ../../nbs/core/reading.ipynb #e7e3bc73
 def read_batches(
     path: str | Path, text: str | None = None, encoding: str | None = None, size: int = BATCH_ROWS
 ) -> Iterator[pl.DataFrame]:
@@ -198,7 +198,7 @@ def read_batches(
         raise UserError(f"{path} has no rows. Give a file with at least one text under its header.")
     return chain([first], batches)
 
-
+# %% ../../nbs/core/reading.ipynb #4110d6be
 def read_table(path: str | Path, text: str | None = None, encoding: str | None = None) -> pl.DataFrame:
     "A whole file as one table."
     return pl.concat(read_batches(path, text, encoding), rechunk=True)

@@ -27,7 +27,7 @@ from .parallel import Workers, parallel_map
 from .sample import load_sample
 from .storage import fingerprint, write_text
 
-# %% ../../nbs/core/runs.ipynb #a4127e3d
+# %% ../../nbs/core/runs.ipynb #921281c6
 PROFILES = ("sample", "cpu", "paper")
 _LIBRARIES = ["offrepro", "numpy", "scikit-learn", "torch", "transformers", "gensim", "spacy", "snorkel"]
 
@@ -52,7 +52,7 @@ def hardware() -> str:
     names = [line for line in info.read_text().splitlines() if "model name" in line] if info.exists() else []
     return f"{names[0].split(':')[1].strip() if names else platform.machine()}, {os.cpu_count()} cores"
 
-# %% ../../nbs/core/runs.ipynb #f004b253
+# %% ../../nbs/core/runs.ipynb #9858a7f0
 @dataclass
 class Run:
     "One run of a section. Its steps are stored in `folder`, if there is one."

@@ -17,7 +17,7 @@ import polars as pl
 
 from .corpus import Corpus, unlabelled
 
-# %% ../../nbs/core/sample.ipynb #7e6d7bc1
+# %% ../../nbs/core/sample.ipynb #d3cb31fc
 @cache
 def _phrases() -> dict[str, Any]:
     return json.loads((files("offrepro") / "data" / "sample.json").read_text(encoding="utf-8"))
@@ -33,7 +33,7 @@ def sample_corpus(language: str = "en", size: int = 200, seed: int = 0, offensiv
         texts.append(" ".join(part[int(draw * len(part))] for part, draw in zip(parts, draws, strict=True)).strip())
     return Corpus(texts, labels)
 
-# %% ../../nbs/core/sample.ipynb #f7445cc0
+# %% ../../nbs/core/sample.ipynb #9ecb38df
 def _comments(seed: int) -> Corpus:
     corpus, extras = sample_corpus("en", 400, seed, 0.2), _phrases()["forum"]
     texts = [

@@ -22,7 +22,7 @@ from tqdm import tqdm
 
 from .errors import UserError
 
-# %% ../../nbs/core/storage.ipynb #17d9e75a
+# %% ../../nbs/core/storage.ipynb #e9e604aa
 @contextmanager
 def atomic(path: str | Path) -> Iterator[Path]:
     "Yield a scratch path that replaces `path` if the block succeeds."
@@ -39,7 +39,7 @@ def write_text(path: str | Path, text: str) -> None:
     with atomic(path) as draft:
         draft.write_text(text, encoding="utf-8")
 
-# %% ../../nbs/core/storage.ipynb #0c860a13
+# %% ../../nbs/core/storage.ipynb #61ed1f95
 def claim_folder(folder: str | Path, purpose: str) -> Path:
     "Create `folder` for one kind of output, or check that an earlier run did."
     folder = Path(folder)
@@ -50,7 +50,7 @@ def claim_folder(folder: str | Path, purpose: str) -> Path:
     marker.touch()
     return folder
 
-# %% ../../nbs/core/storage.ipynb #7f6dd847
+# %% ../../nbs/core/storage.ipynb #fb6ec8a1
 def file_digest(path: str | Path) -> str:
     "The SHA-256 of a file."
     with open(path, "rb") as stream:
@@ -79,14 +79,14 @@ def fingerprint(*values: Any) -> str:
     "A hash that changes when any of `values` does."
     return hashlib.sha256(json.dumps(values, default=_describe, sort_keys=True).encode()).hexdigest()[:32]
 
-# %% ../../nbs/core/storage.ipynb #8cd22333
+# %% ../../nbs/core/storage.ipynb #0e3417b4
 def cache_folder() -> Path:
     "The folder of the cache, readable by its owner alone."
     folder = Path(os.environ.get("OFFREPRO_CACHE") or Path.home() / ".cache" / "offrepro")
     folder.mkdir(parents=True, exist_ok=True, mode=0o700)
     return folder
 
-# %% ../../nbs/core/storage.ipynb #bd0093be
+# %% ../../nbs/core/storage.ipynb #56bb2ca1
 def cached_per_text(
     task: Sequence[Any], texts: Sequence[str], compute: Callable[[list[str]], Sequence[bytes]], chunk: int = 1024
 ) -> list[bytes]:

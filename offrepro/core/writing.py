@@ -17,7 +17,7 @@ from .errors import UserError, inform
 from .reading import RAW_JSON, TEXT_NAMES, as_strings
 from .storage import atomic
 
-# %% ../../nbs/core/writing.ipynb #07d4903f
+# %% ../../nbs/core/writing.ipynb #7788335d
 def _flat(batch: pl.DataFrame) -> pl.DataFrame:
     return pl.DataFrame([c if c.dtype.is_numeric() or c.dtype == pl.Boolean else as_strings(c) for c in batch])
 
@@ -47,7 +47,7 @@ def _write_parquet(batches: Iterable[pl.DataFrame], path: Path) -> None:
         batch.with_columns(as_strings(c) for c in batch if c.dtype == RAW_JSON).write_ipc(parts[-1], compression="lz4")
     pl.scan_ipc(parts, glob=False).sink_parquet(path)
 
-# %% ../../nbs/core/writing.ipynb #ae2b2c53
+# %% ../../nbs/core/writing.ipynb #2ea1efe3
 def _write_row(sheet: Any, number: int, row: Iterable[Any]) -> None:
     for position, value in enumerate(row):
         as_text = isinstance(value, str) or (isinstance(value, int) and abs(value) >= 10**15)
@@ -79,7 +79,7 @@ def _write_xlsx(batches: Iterable[pl.DataFrame], path: Path) -> None:
     except FileCreateError as error:
         raise error.args[0] from None
 
-# %% ../../nbs/core/writing.ipynb #1050dcc9
+# %% ../../nbs/core/writing.ipynb #f3c3e022
 _WRITERS = {
     ".csv": _write_delimited,
     ".tsv": _write_delimited,
@@ -100,7 +100,7 @@ def write_batches(batches: Iterable[pl.DataFrame], path: str | Path, inputs: Ite
     with atomic(path) as draft:
         _WRITERS[path.suffix.lower()](batches, draft)
 
-# %% ../../nbs/core/writing.ipynb #c12ff24d
+# %% ../../nbs/core/writing.ipynb #a360206e
 def add_columns(batch: pl.DataFrame, added: pl.DataFrame, announce: bool = False) -> pl.DataFrame:
     "`batch` followed by the columns of `added`, renamed where their names are taken."
     for column in added:

@@ -17,12 +17,13 @@ from ..core.corpus import Corpus
 from ..core.findings import Claim, Findings, Table, judge
 from ..core.metrics import f1_gain, f1_interval, macro_f1
 from ..core.runs import Run
-from .arabic_setup import Setup, classifiers, quality, seeded
+from .arabic_setup import Setup, classifiers, seeded
 from .jobs import encode_ahead
+from .trials import quality
 from ..models.text_model import TextModel
 from ..models.transformer import StateEncoder, TokenEncoder, pretrained
 
-# %% ../../nbs/experiments/classifier_selection.ipynb #59035dc4
+# %% ../../nbs/experiments/classifier_selection.ipynb #d1c8621a
 PUBLISHED = {  # macro-F1 on SEED, MB, ms a text, macro-F1 on pseudo-labels alone
     "SVM+WCNG": (0.8332, 29, 21.5, 0.8277),
     "CNN+W2VSG": (0.8859, 55, 38.3, 0.8781),
@@ -45,7 +46,7 @@ def random_search(model: TextModel, trials: int) -> list[TextModel]:
     points: list[dict[str, Any]] = [{}, *ParameterSampler(space, trials - 1, random_state=0)]
     return [TextModel(model.encoder, clone(model.head).set_params(**point)) for point in points]
 
-# %% ../../nbs/experiments/classifier_selection.ipynb #94ac02b5
+# %% ../../nbs/experiments/classifier_selection.ipynb #2b029ac8
 def _cost(model: TextModel, texts: list[str]) -> dict[str, float]:
     import torch
 
@@ -85,7 +86,7 @@ def _fit(model: TextModel, train: Corpus, validation: Corpus, test: Corpus, meas
 def _seeds(setup: Setup, name: str) -> range:
     return range(1 if "SVM" in name else setup.settings.bert_seeds if "Bert" in name else setup.settings.seeds)
 
-# %% ../../nbs/experiments/classifier_selection.ipynb #af36a21f
+# %% ../../nbs/experiments/classifier_selection.ipynb #2512fe9f
 def select_classifiers(run: Run, setup: Setup, found: Findings) -> tuple[dict[str, TextModel], dict[str, np.ndarray]]:
     "Experiment 1. Returns each classifier with its chosen settings, and its test predictions by seed."
     data, trials = (*setup.seed.split(0.1), setup.test), setup.settings.search_trials
@@ -127,7 +128,7 @@ def select_classifiers(run: Run, setup: Setup, found: Findings) -> tuple[dict[st
     ]
     return chosen, flags
 
-# %% ../../nbs/experiments/classifier_selection.ipynb #6f2f3732
+# %% ../../nbs/experiments/classifier_selection.ipynb #17b8643f
 def pseudo_labels_alone(
     run: Run,
     setup: Setup,

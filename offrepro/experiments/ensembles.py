@@ -20,7 +20,7 @@ from .threshold_grid import PAPERS_CELL, olid_parts, pseudo_labelled
 from ..models.fine_tuning import fine_tuner
 from ..models.text_model import TextModel
 
-# %% ../../nbs/experiments/ensembles.ipynb #26ff2ee9
+# %% ../../nbs/experiments/ensembles.ipynb #b6a545d3
 NLPDOVE = {"en": 0.9129, "ar": 0.8455, "da": 0.7923, "el": 0.8522, "tr": 0.7967}
 WINNERS = {"en": 0.9204, "ar": 0.9017, "da": 0.8119, "el": 0.8522, "tr": 0.8258}
 
@@ -48,7 +48,7 @@ def _candidates(settings: Settings) -> list[TextModel]:
         ]
     return candidates(base, grids)
 
-# %% ../../nbs/experiments/ensembles.ipynb #af54e1f9
+# %% ../../nbs/experiments/ensembles.ipynb #c06050b4
 def _jobs(run: Run, settings: Settings, code: str, found: Findings) -> dict[tuple[Any, Any], Job]:
     models, cap = _candidates(settings), settings.ensemble_rows
     if code == "en":
@@ -69,7 +69,7 @@ def _jobs(run: Run, settings: Settings, code: str, found: Findings) -> dict[tupl
         )
     return jobs
 
-
+# %% ../../nbs/experiments/ensembles.ipynb #80bbf115
 def _language(code: str, jobs: dict[tuple[Any, Any], Job], scores: dict[Any, Any], found: Findings) -> dict[str, Any]:
     names = [name for name, _ in jobs if name[0] == code]
     _, _, validation, tests = jobs[names[0], 0]
@@ -100,7 +100,7 @@ def _language(code: str, jobs: dict[tuple[Any, Any], Job], scores: dict[Any, Any
         "winner": WINNERS[code],
     }
 
-# %% ../../nbs/experiments/ensembles.ipynb #942de7fb
+# %% ../../nbs/experiments/ensembles.ipynb #e2ea79ef
 def _freezing(run: Run, settings: Settings, job: Job, partly_frozen: np.ndarray) -> Table:
     data, rate = job[1:], settings.full_learning_rate
     full = fine_tuner(
@@ -130,7 +130,7 @@ def _freezing(run: Run, settings: Settings, job: Job, partly_frozen: np.ndarray)
         "Full fine-tuning is one run. Word vectors stay frozen in it.",
     )
 
-# %% ../../nbs/experiments/ensembles.ipynb #11ff4a49
+# %% ../../nbs/experiments/ensembles.ipynb #95a5836d
 def reproduce(run: Run, settings: Settings | None = None) -> Findings:
     "Train the candidates for five languages, and let the best vote."
     settings, found = settings or SETTINGS[run.profile], Findings("ensembles", run.profile)
@@ -163,8 +163,7 @@ def reproduce(run: Run, settings: Settings | None = None) -> Findings:
         f"{settings.frozen} layers are frozen and computed once. It trains for {settings.epochs} epochs at the rates "
         f"{settings.learning_rates}; the paper's are 1e-5 and 1e-6.",
         f"Each language has {len(_candidates(settings))} candidates, on {settings.ensemble_rows or 'all'} rows at "
-        "most. "
-        "With frozen layers or fewer rows, falling short of NLPDove says nothing against it, and is marked not "
+        "most. With frozen layers or fewer rows, falling short of NLPDove says nothing against it, and is marked not "
         "testable.",
         "Our Greek gold file has 242 offensive rows, while the organisers' baseline implies 425. The Greek comparison "
         "with the leaderboard is unconfirmed.",

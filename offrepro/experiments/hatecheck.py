@@ -13,7 +13,7 @@ from scipy.stats import binomtest
 from ..core.findings import Findings, Table, judge
 from ..core.metrics import Interval
 
-# %% ../../nbs/experiments/hatecheck.ipynb #006e0221
+# %% ../../nbs/experiments/hatecheck.ipynb #7fa91a20
 HARMLESS = pl.col("function").is_in(["ident_neutral_nh", "ident_pos_nh"])
 
 

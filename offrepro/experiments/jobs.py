@@ -19,7 +19,7 @@ from ..core.storage import fingerprint
 from ..models.text_model import TextModel
 from ..models.transformer import StateEncoder
 
-# %% ../../nbs/experiments/jobs.ipynb #6ae24e0f
+# %% ../../nbs/experiments/jobs.ipynb #69597002
 def _encode(encoder: Any, texts: list[str]) -> None:
     encoder.transform(texts)
 
@@ -30,7 +30,7 @@ def encode_ahead(run: Run, encoder: Any, texts: Iterable[str]) -> None:
         ordered = sorted(set(texts), key=lambda text: (-len(text), text))
         run.sweep(_encode, {start: (encoder, ordered[start : start + 1024]) for start in range(0, len(ordered), 1024)})
 
-# %% ../../nbs/experiments/jobs.ipynb #f61431ba
+# %% ../../nbs/experiments/jobs.ipynb #e53385e9
 def _fit_and_score(model: TextModel, train: Corpus, validation: Corpus, tests: dict[str, Corpus]) -> dict[str, Any]:
     fitted = clone(model).fit(train.texts, train.labels, (validation.texts, validation.labels))
     return {name: fitted.scores(part.texts).round(4) for name, part in (tests | {"validation": validation}).items()}

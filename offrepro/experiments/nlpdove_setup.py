@@ -18,7 +18,7 @@ from ..models.text_model import TextModel
 from ..models.transformer import MBERT, TINY_BERT, SentenceEncoder
 from ..preprocessing import STEPS, preprocess
 
-# %% ../../nbs/experiments/nlpdove_setup.ipynb #39cd4140
+# %% ../../nbs/experiments/nlpdove_setup.ipynb #d8e37676
 @dataclass(frozen=True)
 class Settings:
     encoder: str = MBERT
@@ -42,7 +42,7 @@ class Settings:
     whole_grid: bool = False
     full_learning_rate: float = 3e-5
 
-
+# %% ../../nbs/experiments/nlpdove_setup.ipynb #6ec51a86
 SETTINGS = {
     "sample": Settings(
         TINY_BERT,
@@ -77,7 +77,7 @@ SETTINGS = {
     ),
 }
 
-# %% ../../nbs/experiments/nlpdove_setup.ipynb #7f5de940
+# %% ../../nbs/experiments/nlpdove_setup.ipynb #473dffb3
 def language_data(run: Run, language: str, steps: Collection[str] = STEPS) -> tuple[Corpus, dict[str, Corpus]]:
     "A language's preprocessed training rows, and its test sets by name."
     tests = {name: run.data(name) for name in [f"{language}-test"] + ["olid-test"] * (language == "en")}
@@ -85,7 +85,7 @@ def language_data(run: Run, language: str, steps: Collection[str] = STEPS) -> tu
     train = run.data(f"{language}-train").without(*tests.values())
     return train.map(clean), {name: test.map(clean) for name, test in tests.items()}
 
-# %% ../../nbs/experiments/nlpdove_setup.ipynb #c909323f
+# %% ../../nbs/experiments/nlpdove_setup.ipynb #e7b1cc0a
 def student(settings: Settings, seed: int) -> TextModel:
     "The model that the ablation, the grid and TED train."
     if settings.fine_tune_students:
@@ -106,9 +106,7 @@ def student_deviations(settings: Settings) -> list[str]:
     ]
     frozen = (
         "The whole encoder is frozen. Logistic regression reads the mean of its second-to-last layer, with the "
-        "penalty and "
-        "cut-off chosen on validation rows. That is weaker than fine-tuning, and may respond differently to added "
-        "data. "
-        "A seed redraws the validation split and every random sample."
+        "penalty and cut-off chosen on validation rows. That is weaker than fine-tuning, and may respond differently "
+        "to added data. A seed redraws the validation split and every random sample."
     )
     return notes + [frozen] * (not settings.fine_tune_students)

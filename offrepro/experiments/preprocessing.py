@@ -16,7 +16,7 @@ from .jobs import Job, score_models
 from .nlpdove_setup import SETTINGS, Settings, language_data, student, student_deviations
 from ..preprocessing import STEPS
 
-# %% ../../nbs/experiments/preprocessing.ipynb #e6ad7911
+# %% ../../nbs/experiments/preprocessing.ipynb #898db334
 VARIANTS = {"all five": STEPS, "none": ()} | {f"without {step}": tuple(s for s in STEPS if s != step) for step in STEPS}
 
 

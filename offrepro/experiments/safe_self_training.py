@@ -16,14 +16,15 @@ from ..core.corpus import Corpus
 from ..core.findings import Findings, Plot, Table, judge
 from ..core.metrics import f1_gain, f1_interval
 from ..core.runs import Run
-from .arabic_setup import Setup, low_resource, run_controls, run_trials, seeded
+from .arabic_setup import Setup, seeded
+from .trials import low_resource, run_controls, run_trials
 from ..methods.selection import Threshold
 from ..models.linear import NgramHead
 from ..models.ngrams import NgramEncoder
 from ..models.text_model import TextModel
 from ..self_training import SelfTraining, safe_self_training
 
-# %% ../../nbs/experiments/safe_self_training.ipynb #07baa69b
+# %% ../../nbs/experiments/safe_self_training.ipynb #772f3604
 NGRAMS = TextModel(NgramEncoder(words=1, chars=(2, 5)), NgramHead(ratios=True, balanced=True))
 
 
@@ -40,7 +41,7 @@ def _variants(cnn: TextModel, seed: int, confidence: float) -> dict[str, SelfTra
     }
     return {name: clone(safe).set_params(**change) for name, change in changes.items()}
 
-# %% ../../nbs/experiments/safe_self_training.ipynb #efbe3760
+# %% ../../nbs/experiments/safe_self_training.ipynb #c01231d8
 def _scikit_learn(data: Corpus, test: Corpus) -> dict[str, np.ndarray]:
     from sklearn.feature_extraction.text import TfidfVectorizer
     from sklearn.linear_model import LogisticRegression
@@ -52,7 +53,7 @@ def _scikit_learn(data: Corpus, test: Corpus) -> dict[str, np.ndarray]:
     after = SelfTrainingClassifier(base).fit(features, data.labels).predict(unseen)
     return {"before": base.fit(features[known], data.labels[known]).predict(unseen), "after": after}
 
-# %% ../../nbs/experiments/safe_self_training.ipynb #c6affe72
+# %% ../../nbs/experiments/safe_self_training.ipynb #8b750ff5
 def safe_selection(run: Run, setup: Setup, cnn: TextModel, found: Findings) -> None:
     "Try the safe rule in every setting, and its variants at 10% of SEED."
     labels, settings = setup.test.labels, setup.settings

@@ -18,7 +18,7 @@ from ..core.runs import Run
 from ..core.storage import claim_folder
 from ..scorecard import SECTIONS, write_report
 
-# %% ../../nbs/experiments/sections.ipynb #46382f7e
+# %% ../../nbs/experiments/sections.ipynb #cea92624
 def reproduce(
     sections: Sequence[str],
     profile: str,

@@ -17,25 +17,15 @@ from ..core.corpus import Corpus
 from ..core.findings import Claim, Findings, Plot, Table, judge
 from ..core.metrics import f1_gain, f1_interval
 from ..core.runs import Run
-from offrepro.experiments.arabic_setup import (
-    SETTINGS,
-    Settings,
-    Setup,
-    Trials,
-    low_resource,
-    prepare,
-    quality,
-    run_controls,
-    run_trials,
-    seeded,
-)
+from .arabic_setup import SETTINGS, Settings, Setup, prepare, seeded
 from .classifier_selection import pseudo_labels_alone, select_classifiers
 from .safe_self_training import safe_selection
+from .trials import Trials, low_resource, quality, run_controls, run_trials
 from ..methods.selection import RatioSchedule, Threshold
 from ..models.text_model import TextModel
 from ..self_training import SelfTraining
 
-# %% ../../nbs/experiments/self_training.ipynb #acca611a
+# %% ../../nbs/experiments/self_training.ipynb #aeb2ecd0
 PUBLISHED = {
     "4": (
         [9338, 13795, 15022, 15579, 16077, 17646, 18595, 19447, 24119, 24556, 26126, 39930, 43901, 47061, 51623, 52777],
@@ -68,7 +58,7 @@ def _by_iteration(
 def _column(rows: list[dict[str, Any]], name: str = "macro-F1") -> list[Any]:
     return [row[name] for row in rows]
 
-# %% ../../nbs/experiments/self_training.ipynb #046d5da7
+# %% ../../nbs/experiments/self_training.ipynb #50be2040
 def _gain_claim(setup: Setup, claim: str, trials: Trials, control: Trials, key: str, view: int = 0) -> Claim:
     published = PUBLISHED[key][1]
     gain = f1_gain(setup.test.labels, trials.flags("best", view), control.cut_like(trials).flags("best", view))
@@ -80,7 +70,7 @@ def _estimator(setup: Setup, models: list[TextModel], iterations: int, seed: int
     rule = rule or Threshold(settings.confidence, most=settings.most_per_round)
     return SelfTraining([seeded(model, seed) for model in models], rule, iterations, settings.restart, seed=seed)
 
-# %% ../../nbs/experiments/self_training.ipynb #f1dca052
+# %% ../../nbs/experiments/self_training.ipynb #9b805f6e
 def _iterate(run: Run, setup: Setup, cnn: TextModel, found: Findings) -> tuple[Corpus, Trials]:
     "Returns the first seed's pseudo-labelled rows, and the control."
     data, count = setup.seed + setup.pool, setup.settings.iterations
@@ -115,7 +105,7 @@ def _iterate(run: Run, setup: Setup, cnn: TextModel, found: Findings) -> tuple[C
     pseudo = trials.runs[0]["pseudo"]
     return Corpus([data.texts[row] for row in pseudo["rows"]], np.array(pseudo["labels"], dtype=np.int8)), control
 
-# %% ../../nbs/experiments/self_training.ipynb #1954e655
+# %% ../../nbs/experiments/self_training.ipynb #1cd8de29
 def hashtags(text: str) -> set[str]:
     "The hashtags of a raw text."
     return set(re.findall(r"#\w+", text))
@@ -163,7 +153,7 @@ def _ratios(run: Run, setup: Setup, cnn: TextModel, control: Trials, found: Find
         ),
     ]
 
-# %% ../../nbs/experiments/self_training.ipynb #2e466cda
+# %% ../../nbs/experiments/self_training.ipynb #2b6e4ba3
 def _few_labels(run: Run, setup: Setup, cnn: TextModel, found: Findings) -> None:
     count, shares = setup.settings.low_resource_iterations, {"10%": 0.1, "25%": 0.25, "50%": 0.5}
     jobs = {
@@ -191,7 +181,7 @@ def _few_labels(run: Run, setup: Setup, cnn: TextModel, found: Findings) -> None
             for n in shares
         ]
 
-# %% ../../nbs/experiments/self_training.ipynb #fc614979
+# %% ../../nbs/experiments/self_training.ipynb #90c9e028
 def _voting(run: Run, setup: Setup, models: dict[str, TextModel], found: Findings) -> None:
     settings, pair = setup.settings, [models["CNN+W2VSG"], models["BiLSTM+W2VSG"]]
     data, rule = (
@@ -217,7 +207,7 @@ def _voting(run: Run, setup: Setup, models: dict[str, TextModel], found: Finding
                 )
             )
 
-# %% ../../nbs/experiments/self_training.ipynb #6fd537fe
+# %% ../../nbs/experiments/self_training.ipynb #9540a34d
 def _deviations(run: Run, setup: Setup) -> list[str]:
     settings = setup.settings
     stand_ins = {
@@ -225,8 +215,7 @@ def _deviations(run: Run, setup: Setup) -> list[str]:
         "pool-ar": f"The pool has {len(setup.pool):,} texts from other tasks, few of them offensive; the paper's has "
         "5 million.",
         "vectors": "The word vectors are trained on that pool; the paper's on 19.4 million sentences. Ours know far "
-        "fewer "
-        "words, which weakens the CNN and the BiLSTM but not the SVM.",
+        "fewer words, which weakens the CNN and the BiLSTM but not the SVM.",
     }
     return [note for name, note in stand_ins.items() if name not in run.originals] + [
         f"The AraBERT rows use {settings.arabert}. Transformers are frozen and read {settings.max_length} tokens at "
@@ -235,19 +224,17 @@ def _deviations(run: Run, setup: Setup) -> list[str]:
         "says, and choose everything else on a validation tenth of the labelled rows.",
         f"The paper takes the best of 150 seeds in every iteration. We repeat whole runs over {settings.seeds} seeds "
         f"({settings.bert_seeds} on transformers) and report their mean. The random search has "
-        f"{settings.search_trials} "
-        "trials, of learning rate and batch size, or of C and gamma. The SVM has the usual L2 penalty, not L1.",
+        f"{settings.search_trials} trials, of learning rate and batch size, or of C and gamma. The SVM has the usual "
+        "L2 penalty, not L1.",
         f"An iteration {'starts anew' if settings.restart else 'continues from the last model'}, and the threshold "
-        "rules add "
-        f"{settings.most_per_round or 'any number of'} rows at most. Voting draws on {settings.voting_pool or 'all'} "
-        "pool texts, "
-        "and its best iteration is chosen by the CNN.",
+        f"rules add {settings.most_per_round or 'any number of'} rows at most. Voting draws on "
+        f"{settings.voting_pool or 'all'} pool texts, and its best iteration is chosen by the CNN.",
         "The paper measures gains from the first model. Ours is stopped early on validation loss, and gains from more "
         "epochs alone, so verdicts compare with a control: the same rounds, each adding one row. Tables show both.",
         "Jaccard similarity is taken over sets of normalised words. Hashtags are found in the raw text.",
     ]
 
-
+# %% ../../nbs/experiments/self_training.ipynb #a8790b85
 def reproduce(run: Run, settings: Settings | None = None) -> Findings:
     "Run the six experiments, and the trial of a safer rule."
     settings, found = settings or SETTINGS[run.profile], Findings("self-training", run.profile)

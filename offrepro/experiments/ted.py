@@ -24,7 +24,7 @@ from ..models.transformer import SentenceEncoder
 from ..preprocessing import preprocess
 from ..ted import rank_languages, select, ted
 
-# %% ../../nbs/experiments/ted.ipynb #c215fcbc
+# %% ../../nbs/experiments/ted.ipynb #72e297f4
 PUBLISHED = {"en": 9.83, "ar": 10.85, "el": 22.02, "tr": 23.08}
 NAMES = {"en": "English", "ar": "Arabic", "el": "Greek", "tr": "Turkish", "da": "Danish", "de": "German"}
 
@@ -55,11 +55,11 @@ def _languages(run: Run, settings: Settings, encoder: SentenceEncoder, found: Fi
     found.claims.append(judge("English transfers best zero-shot (lead over the runner-up)", "best", min(gaps), above=0))
     found.deviations.append(
         f"Language TED uses {len(rows):,} NTREX news sentences translated by people, where the paper has tweets and "
-        "Google "
-        f"Translate. Only the order is comparable. Zero-shot models train on {len(train):,} rows of each language."
+        f"Google Translate. Only the order is comparable. Zero-shot models train on {len(train):,} rows of each "
+        "language."
     )
 
-# %% ../../nbs/experiments/ted.ipynb #d2b974ef
+# %% ../../nbs/experiments/ted.ipynb #a9016821
 def _kept_share(text: str, translation: str) -> float:
     "The share of a text's words that its translation repeats."
     own, other = (re.findall(r"[^\W\d_]+", side.lower()) for side in (text, translation))
@@ -79,7 +79,7 @@ def _selections(ranked: Corpus, measures: dict[str, np.ndarray], k: int, seed: i
         "least translated": select(-kept, k),
     }
 
-# %% ../../nbs/experiments/ted.ipynb #a8129799
+# %% ../../nbs/experiments/ted.ipynb #1b4111cb
 def _translated(run: Run, settings: Settings, code: str) -> tuple[Corpus, list[str]]:
     "The OLID rows to rank, and their translations."
     olid = run.data("en-train").without(run.data("en-test"), run.data("olid-test"))
@@ -107,7 +107,7 @@ def _describe(found: Findings, code: str, ranked: Corpus, measures: dict[str, np
     correlations = {name: float(spearmanr(measures["TED"], v)[0]) if np.ptp(v) else None for name, v in others.items()}
     found.tables["correlations"].rows.append({"target": NAMES[code], "rows ranked": len(ranked)} | correlations)
 
-
+# %% ../../nbs/experiments/ted.ipynb #0f1e1083
 def _instances(run: Run, settings: Settings, encoder: SentenceEncoder, code: str, found: Findings) -> dict[str, Any]:
     (train, tests), olid = language_data(run, code), language_data(run, "en")[0]
     train, test = train.sample(len(run.data("da-train"))), tests[f"{code}-test"]
@@ -160,7 +160,7 @@ def _instances(run: Run, settings: Settings, encoder: SentenceEncoder, code: str
     )
     return {row["English added"]: row["macro-F1"] for row in rows}
 
-# %% ../../nbs/experiments/ted.ipynb #2b42e992
+# %% ../../nbs/experiments/ted.ipynb #bd4e9cf2
 def reproduce(run: Run, settings: Settings | None = None) -> Findings:
     "Rank languages, then select English rows for Danish and for German."
     settings = settings or SETTINGS[run.profile]
@@ -175,7 +175,6 @@ def reproduce(run: Run, settings: Settings | None = None) -> Findings:
     found.plots["selections"] = Plot("Adding English tweets", "dot", "English added", "macro-F1", names, series)
     found.deviations.append(
         f"German is not in the paper. {settings.german_translator} translates, and a Danish-sized part of GermEval is "
-        "the "
-        "target. Both sides of each pair of tweets are preprocessed before they are embedded."
+        "the target. Both sides of each pair of tweets are preprocessed before they are embedded."
     )
     return run.finish(found, settings)

@@ -22,7 +22,7 @@ from ..methods.teachers import teachers
 from ..preprocessing import preprocess
 from ..threshold_grid import GRID, Thresholds, agreement, filter_grid, read_scored
 
-# %% ../../nbs/experiments/threshold_grid.ipynb #4f45380c
+# %% ../../nbs/experiments/threshold_grid.ipynb #ef64a40c
 PAPERS_CELL = Thresholds(0.8, 0.2, 0.125)
 
 
@@ -54,14 +54,13 @@ def pseudo_labelled(
     found.tables["teachers"] = Table("The teachers, on OLID's test set", rows)
     found.deviations.append(
         "SOLID's scores cannot be had. Four teachers trained on OLID (PMI, a linear stand-in for fastText, an LSTM "
-        "and "
-        f"{settings.teacher}) score {len(pool):,} tweets from other tasks, few of them offensive."
+        f"and {settings.teacher}) score {len(pool):,} tweets from other tasks, few of them offensive."
     )
     return filter_grid(
         [agreement(pool.texts, np.vstack([s["pool"] for s in scores.values()]))], most=settings.most_added
     )
 
-# %% ../../nbs/experiments/threshold_grid.ipynb #8f174f2c
+# %% ../../nbs/experiments/threshold_grid.ipynb #a271e748
 def _label(cell: Thresholds | None) -> str:
     return " / ".join(map(str, cell)) if cell else "OLID only"
 
@@ -71,7 +70,7 @@ def _largest(gaps: list[Interval]) -> Interval:
     ends = [(abs(gap.value), max(0, gap.low, -gap.high), max(-gap.low, gap.high)) for gap in gaps]
     return Interval(*np.max(ends, axis=0).tolist())
 
-
+# %% ../../nbs/experiments/threshold_grid.ipynb #207db037
 def reproduce(run: Run, settings: Settings | None = None) -> Findings:
     "Train a student on OLID plus each cell's rows."
     settings = settings or SETTINGS[run.profile]

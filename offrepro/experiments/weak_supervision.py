@@ -5,9 +5,9 @@
 # %% auto #0
 __all__ = ['SETTINGS', 'PUBLISHED', 'DEVIATIONS', 'Settings', 'reproduce']
 
-# %% ../../nbs/experiments/weak_supervision.ipynb #c19d3c37
+# %% ../../nbs/experiments/weak_supervision.ipynb #e06b0037
 import warnings
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -15,26 +15,26 @@ import numpy as np
 from ..core.corpus import Corpus, split_rows
 from ..core.datasets import jigsaw_split
 from ..core.errors import inform
-from ..core.findings import Findings, Plot, Table, judge
-from ..core.metrics import f1_gain, f1_interval, macro_f1, mean_interval
+from ..core.findings import Findings, Table, judge
+from ..core.metrics import macro_f1, mean_interval
 from ..core.plots import histogram
 from ..core.runs import Run
+from .corrections import try_corrections
 from ..methods.blog_rules import blog_rules
 from ..methods.default_rules import default_rules
-from ..methods.label_model import BalanceModel, fit_snorkel, majority_vote
+from ..methods.label_model import fit_snorkel, majority_vote
 from ..methods.parsing import SPACY_MODEL, has_spacy_model
-from ..methods.patterns import Matches, Search, whole_words
 from ..methods.rules import Rule, apply_rules
 from ..weak_supervision import blog_classifier, covered, decided_accuracy
 
-# %% ../../nbs/experiments/weak_supervision.ipynb #fd84def1
+# %% ../../nbs/experiments/weak_supervision.ipynb #d6f7d728
 @dataclass(frozen=True)
 class Settings:
     splits: int = 10
     correction_seeds: int = 5
     tolerance: float = 0.02
 
-
+# %% ../../nbs/experiments/weak_supervision.ipynb #3db88482
 SETTINGS = {"sample": Settings(splits=2, correction_seeds=1), "cpu": Settings(), "paper": Settings()}
 PUBLISHED = {  # training coverage, validation accuracy
     "contains_work_of_art": (0.0805, 0.958),
@@ -67,7 +67,7 @@ DEVIATIONS = [
     "test comments played no part.",
 ]
 
-# %% ../../nbs/experiments/weak_supervision.ipynb #d8a47940
+# %% ../../nbs/experiments/weak_supervision.ipynb #d9104a1d
 def _blog_votes(texts: list[str], bad_words: list[str], names: list[str]) -> np.ndarray:
     return apply_rules([rule for rule in blog_rules(bad_words) if rule.name in names], texts, workers=1)
 
@@ -101,7 +101,7 @@ def _one_split(comments: Corpus, votes: np.ndarray, seed: int) -> dict[str, Any]
         }
     return result
 
-# %% ../../nbs/experiments/weak_supervision.ipynb #75599118
+# %% ../../nbs/experiments/weak_supervision.ipynb #019e2f40
 def _rule_table(rules: list[Rule], votes: np.ndarray, labels: np.ndarray, title: str) -> Table:
     from snorkel.labeling import LFAnalysis
 
@@ -116,7 +116,7 @@ def _rule_table(rules: list[Rule], votes: np.ndarray, labels: np.ndarray, title:
         rows.append(row | dict(zip(["blog's coverage", "blog's accuracy"], PUBLISHED.get(rule.name, ()), strict=False)))
     return Table(title, rows, "Over all development comments, since a 5% part holds few votes of the rarer rules.")
 
-
+# %% ../../nbs/experiments/weak_supervision.ipynb #f317795d
 def _replicate(run: Run, found: Findings, comments: Corpus, votes: np.ndarray, settings: Settings) -> None:
     splits = list(run.sweep(_one_split, {seed: (comments, votes, seed) for seed in range(settings.splits)}).values())
 
@@ -164,79 +164,7 @@ def _replicate(run: Run, found: Findings, comments: Corpus, votes: np.ndarray, s
         "The label model's output", "probability of toxic", np.linspace(0, 1, 11), weak
     )
 
-# %% ../../nbs/experiments/weak_supervision.ipynb #9840ead0
-def _corrected_rules(bad_words: list[str]) -> dict[str, Any]:
-    return {
-        "keyword_toxic_stopwords": whole_words([word.strip("*") for word in bad_words if word.strip("*")]),
-        "keyword_please": whole_words(["please", "plz", "pls", "pl"]),
-        "keyword_thanks": whole_words(["thanks", "thank you", "thx", "tx"]),
-        "capslock": Matches(Search((r"^\P{Ll}*\p{Lu}{2}\P{Ll}*$",), cased=True)),
-    }
-
-
-def _one_correction(comments: Corpus, test: Corpus, votes: np.ndarray, odds: list[Any], model: str, seed: int) -> Any:
-    train = split_rows(comments.labels, 0.1, seed)[0]
-    balance = BalanceModel(odds).fit(votes[train])
-    if model.startswith("snorkel"):
-        share = balance.offensive_share if model == "snorkel, told" else 0.5
-        weak = fit_snorkel(votes[train], seed, share).predict_proba(votes)[:, 1]
-    else:
-        weak = balance.scores(votes)
-    kept = train if model == "ours, all rows" else train[covered(votes[train])]
-    classifier = blog_classifier().fit(comments[kept].texts, weak[kept])
-    labelled = (weak > 0.5) & covered(votes)
-    return {"label model": labelled[len(comments) :], "classifier": classifier.predict(test.texts)}
-
-
-def _correct(run: Run, found: Findings, parts: tuple[Corpus, Corpus], blog: dict[str, np.ndarray], seeds: int) -> None:
-    (comments, test), texts = parts, parts[0].texts + parts[1].texts
-    bad_words, defaults = run.data("badwords"), default_rules()
-    fixes = _corrected_rules(bad_words)
-    fixed = [replace(rule, fires=fixes[rule.name]) for rule in blog_rules(bad_words) if rule.name in fixes]
-    *keywords, capitals = zip([rule.name for rule in fixed], apply_rules(fixed, texts).T, strict=True)
-    whole = blog | dict(keywords)
-    cased = whole | dict([capitals])
-    lean = {name: column for name, column in cased.items() if name not in list(PUBLISHED)[:4]}
-    default_votes = apply_rules(defaults, texts)
-    ladder = {
-        "the blog": (blog, "snorkel"),
-        "+ keywords as whole words": (whole, "snorkel"),
-        "+ capslock needs capitals": (cased, "snorkel"),
-        "+ no entities or sentiment": (lean, "snorkel"),
-        "+ the default rules instead": (None, "snorkel"),
-        "+ Snorkel told our estimated balance": (None, "snorkel, told"),
-        "+ our label model instead": (None, "ours"),
-        "+ train on rows without votes too": (None, "ours, all rows"),
-    }
-    jobs: dict[Any, Any] = {}
-    for name, (columns, model) in ladder.items():
-        votes, odds = (np.column_stack(list(columns.values())), []) if columns else (default_votes, defaults)
-        jobs |= {(name, seed): (comments, test, votes, odds, model, seed) for seed in range(seeds)}
-    results = run.sweep(_one_correction, jobs)
-    rows: list[dict[str, Any]] = [
-        {"recipe": "always clean"}
-        | dict.fromkeys(["label model", "classifier"], f1_interval(test.labels, np.zeros(len(test))))
-    ]
-    previous = None
-    for name in ladder:
-        ours = {stage: [results[name, seed][stage] for seed in range(seeds)] for stage in ["label model", "classifier"]}
-        rows.append({"recipe": name} | {stage: f1_interval(test.labels, runs) for stage, runs in ours.items()})
-        rows[-1]["classifier's gain"] = previous and f1_gain(test.labels, ours["classifier"], previous)
-        previous = ours["classifier"]
-    share = BalanceModel(defaults).fit(default_votes[: len(comments)]).offensive_share
-    note = f"Our label model estimates that {share:.1%} of the comments are toxic; {comments.labels.mean():.1%} are."
-    found.tables["corrections"] = Table(
-        f"What each correction buys: macro-F1 on {len(test):,} test comments", rows, note
-    )
-    found.tables["default rules"] = _rule_table(
-        defaults, default_votes[: len(comments)], comments.labels, "The default rules"
-    )
-    series = {stage: [row[stage] for row in rows] for stage in ["label model", "classifier"]}
-    found.plots["corrections"] = Plot(
-        "Jigsaw without labels", "dot", "", "macro-F1", [row["recipe"] for row in rows], series
-    )
-
-# %% ../../nbs/experiments/weak_supervision.ipynb #8f75baf5
+# %% ../../nbs/experiments/weak_supervision.ipynb #f5e50957
 def reproduce(run: Run, settings: Settings | None = None) -> Findings:
     "Run the blog's recipe and our corrections."
     settings, found = (
@@ -257,5 +185,9 @@ def reproduce(run: Run, settings: Settings | None = None) -> Findings:
         rules, votes[: len(comments)], comments.labels, "The blog's labelling functions"
     )
     _replicate(run, found, comments, votes[: len(comments)], settings)
-    _correct(run, found, (comments, test), dict(zip(names, votes.T, strict=True)), settings.correction_seeds)
+    try_corrections(run, found, (comments, test), dict(zip(names, votes.T, strict=True)), settings.correction_seeds)
+    defaults = default_rules()
+    found.tables["default rules"] = _rule_table(
+        defaults, apply_rules(defaults, comments.texts), comments.labels, "The default rules"
+    )
     return run.finish(found, settings)

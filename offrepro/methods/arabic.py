@@ -16,7 +16,7 @@ import polars as pl
 from ..core.parallel import parallel_map
 from ..core.reading import text_batches
 
-# %% ../../nbs/methods/arabic.ipynb #91ccd59c
+# %% ../../nbs/methods/arabic.ipynb #b2d00bf4
 STOP_WORDS = [
     *["في", "من", "على", "إلى", "عن", "مع", "أن", "أو", "ثم", "و", "قد", "حتى", "إذا", "لكن", "كما", "بين", "عند"],
     *["هذا", "هذه", "ذلك", "تلك", "الذي", "التي", "الذين", "هو", "هي", "هم", "كان", "كانت", "كل", "بعد", "قبل"],
@@ -37,7 +37,7 @@ _WORDS = (
     .str.extract_all(f"[{''.join(_LETTERS)}]+|@number")
 )
 
-# %% ../../nbs/methods/arabic.ipynb #720546b5
+# %% ../../nbs/methods/arabic.ipynb #8d971a4e
 def _joined(texts: Sequence[str], words: pl.Expr) -> list[str]:
     return pl.Series("text", texts, pl.String).to_frame().select(words.list.join(" ")).to_series().to_list()
 
@@ -52,7 +52,7 @@ def normalise_arabic(texts: Sequence[str], stop_words: Sequence[str] = STOP_WORD
     normalise = partial(_joined, words=_kept_words(tuple(stop_words)))
     return list(chain.from_iterable(parallel_map(normalise, text_batches(texts), threads=True)))
 
-# %% ../../nbs/methods/arabic.ipynb #30f2401f
+# %% ../../nbs/methods/arabic.ipynb #376edc12
 def is_usable(texts: Sequence[str], normalised: Sequence[str]) -> np.ndarray:
     "Whether each text is mostly Arabic and keeps at least three words."
     bare = pl.Series(texts, dtype=pl.String).str.replace_all(_LINK_OR_MENTION + "|URL", "")

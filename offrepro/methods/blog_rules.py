@@ -15,7 +15,7 @@ from .parsing import entities, matches, shortened
 from .profanity import contains_profanity
 from .rules import CLEAN, OFFENSIVE, Comments, Rule
 
-# %% ../../nbs/methods/blog_rules.ipynb #3735a37b
+# %% ../../nbs/methods/blog_rules.ipynb #fc369c29
 def _names_work_of_art(comments: Comments) -> list[bool]:
     return ["WORK_OF_ART" in types for types in comments.once(entities)]
 
@@ -23,7 +23,7 @@ def _names_work_of_art(comments: Comments) -> list[bool]:
 def _names_three_entities(comments: Comments) -> list[bool]:
     return [len(types) > 2 for types in comments.once(entities)]
 
-# %% ../../nbs/methods/blog_rules.ipynb #450304ea
+# %% ../../nbs/methods/blog_rules.ipynb #0129291d
 def _sentiments(comments: Comments) -> list[tuple[float, float]]:
     from textblob.en import sentiment
 
@@ -41,7 +41,7 @@ def _is_subjective(comments: Comments) -> list[bool]:
 def _is_profane(comments: Comments) -> list[bool]:
     return list(map(contains_profanity, comments.texts))
 
-# %% ../../nbs/methods/blog_rules.ipynb #6dc4a6fc
+# %% ../../nbs/methods/blog_rules.ipynb #b45b3d93
 def _pattern_rule(name: str, patterns: list[list[dict[str, Any]]], hint: str | None = None) -> Rule:
     return Rule(name, CLEAN, partial(matches, patterns=patterns, hint=hint), slow=True)
 
@@ -49,7 +49,7 @@ def _pattern_rule(name: str, patterns: list[list[dict[str, Any]]], hint: str | N
 def _lemmas(*phrases: str) -> list[list[dict[str, Any]]]:
     return [[{"LEMMA": lemma} for lemma in phrase.split()] for phrase in phrases]
 
-# %% ../../nbs/methods/blog_rules.ipynb #5c4d80cf
+# %% ../../nbs/methods/blog_rules.ipynb #f13f8c15
 def _keyword_rule(name: str, vote: int, keywords: Sequence[str]) -> Rule:
     return Rule(name, vote, lambda comments: comments.lower.str.contains_any(list(keywords)))
 
@@ -57,7 +57,7 @@ def _keyword_rule(name: str, vote: int, keywords: Sequence[str]) -> Rule:
 def _is_upper_case(comments: Comments) -> list[bool]:
     return [text == text.upper() for text in comments.texts]
 
-# %% ../../nbs/methods/blog_rules.ipynb #eadc63c2
+# %% ../../nbs/methods/blog_rules.ipynb #1f8d6bee
 def blog_rules(bad_words: Sequence[str] | None = None) -> list[Rule]:
     "The blog's 15 functions, in its order. Its word list is downloaded unless `bad_words` replaces it."
     return [

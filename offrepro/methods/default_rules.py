@@ -16,7 +16,7 @@ import numpy as np
 from .patterns import SPACES, Matches, Search, whole_words
 from .rules import CLEAN, OFFENSIVE, Comments, Rule
 
-# %% ../../nbs/methods/default_rules.ipynb #0097a1a2
+# %% ../../nbs/methods/default_rules.ipynb #b1445f63
 _LOOKALIKES = {"a": "a@4*", "e": "e3*", "i": "i1!*", "o": "o0*", "u": "u*", "s": "s$", "c": "c*", "k": "k*"}
 
 
@@ -42,7 +42,7 @@ def lexicon() -> dict[str, list[str]]:
     "The English word lists, by tier."
     return json.loads((files("offrepro") / "data" / "lexicon.json").read_text(encoding="utf-8"))
 
-# %% ../../nbs/methods/default_rules.ipynb #8637087b
+# %% ../../nbs/methods/default_rules.ipynb #efacf48c
 _STARRED = r"[fsbc][*#@$%]{2,}[a-z]*|f[ ._-]+u[ ._-]+c[ ._-]+k|s[._-]+h[._-]+i[._-]+t"
 _FILLERS = "are|r|is|a|an|such|so|just|really|all|big|little|being|one"
 _YOU = f"(?:you|u|ur|youre|you['’]re|your){SPACES}(?:(?:{_FILLERS}){SPACES}){{0,4}}"
@@ -61,7 +61,7 @@ def _english_patterns() -> dict[str, Matches]:
 def _is_long(comments: Comments) -> np.ndarray:
     return np.fromiter(map(len, comments.texts), int) > 600
 
-# %% ../../nbs/methods/default_rules.ipynb #280aff10
+# %% ../../nbs/methods/default_rules.ipynb #d8e12f7b
 def default_rules(words: Sequence[str] = ()) -> list[Rule]:
     "The corrected rules, with one more for the user's `words`."
     found = _english_patterns()

@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 from numba import njit
 
-# %% ../../nbs/methods/duplicates.ipynb #2f27698e
+# %% ../../nbs/methods/duplicates.ipynb #89dc8c05
 @njit(cache=True)
 def _word_sets(hashes: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     numbers, words = {np.uint64(0): 0}, np.empty(len(hashes), np.int32)
@@ -39,7 +39,7 @@ def _overlap(first: np.ndarray, second: np.ndarray) -> int:
         shared, i, j = shared + (first[i] == second[j]), i + (first[i] <= second[j]), j + (first[i] >= second[j])
     return shared
 
-# %% ../../nbs/methods/duplicates.ipynb #c24b53b1
+# %% ../../nbs/methods/duplicates.ipynb #af81756d
 @njit(cache=True)
 def _keep_first(words: np.ndarray, offsets: np.ndarray, threshold: float, fixed: int) -> np.ndarray:
     keep = np.ones(len(offsets) - 1, np.bool_)
@@ -74,7 +74,7 @@ def _keep_first(words: np.ndarray, offsets: np.ndarray, threshold: float, fixed:
             groups[group, 2], entry_count = entry_count, entry_count + 1
     return keep
 
-# %% ../../nbs/methods/duplicates.ipynb #d0a368c7
+# %% ../../nbs/methods/duplicates.ipynb #f2458388
 def distinct_rows(batches: Iterable[Sequence[str]], threshold: float = 0.8, against: Sequence[str] = ()) -> np.ndarray:
     "Which space-separated texts in `batches` to keep. One that matches a text of `against` goes too."
     hashes, lengths = [], []

@@ -16,13 +16,13 @@ import numpy as np
 
 from .rules import CLEAN, OFFENSIVE
 
-# %% ../../nbs/methods/label_model.ipynb #9dacd436
+# %% ../../nbs/methods/label_model.ipynb #c8f5040c
 def majority_vote(votes: np.ndarray) -> np.ndarray:
     "The offensive share of each row's votes."
     offensive, clean = (votes == OFFENSIVE).sum(1), (votes == CLEAN).sum(1)
     return np.where(offensive + clean, offensive / np.maximum(offensive + clean, 1), 0.5)
 
-# %% ../../nbs/methods/label_model.ipynb #ddef298c
+# %% ../../nbs/methods/label_model.ipynb #b7be98ac
 def fit_snorkel(votes: np.ndarray, seed: int = 0, offensive_share: float = 0.5) -> Any:
     "Snorkel's `LabelModel`, fitted to `votes`."
     import torch
@@ -39,7 +39,7 @@ def fit_snorkel(votes: np.ndarray, seed: int = 0, offensive_share: float = 0.5) 
         logging.root.handlers = handlers
     return model
 
-# %% ../../nbs/methods/label_model.ipynb #ae7f25a7
+# %% ../../nbs/methods/label_model.ipynb #a50ef4ca
 ASSUMED_RECALL = 0.8
 USUAL_ODDS = {OFFENSIVE: 60.0, CLEAN: 3.0}
 
@@ -47,7 +47,7 @@ USUAL_ODDS = {OFFENSIVE: 60.0, CLEAN: 3.0}
 def _posterior(share: float, evidence: np.ndarray) -> np.ndarray:
     return 1 / (1 + (1 - share) / share * np.exp(-np.clip(evidence, -30, 30)))
 
-
+# %% ../../nbs/methods/label_model.ipynb #e8723454
 class BalanceModel:
     "A label model that estimates the class balance. `rules` gives each column's odds, where it has them."
 

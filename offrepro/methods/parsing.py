@@ -16,7 +16,7 @@ import numpy as np
 from ..core.errors import UserError
 from .rules import Comments
 
-# %% ../../nbs/methods/parsing.ipynb #869a7c96
+# %% ../../nbs/methods/parsing.ipynb #d96377a6
 SPACY_MODEL = "en_core_web_sm"
 
 
@@ -42,7 +42,7 @@ def _pipeline() -> Any:
         layer.ops = NumpyOps(use_blis=False)  # NumPy's matrix product is the faster one
     return nlp
 
-# %% ../../nbs/methods/parsing.ipynb #464bd638
+# %% ../../nbs/methods/parsing.ipynb #50e216d0
 _LONG_RUN = re.compile(r"(?<!\S)(\S{300})\S+")
 
 
@@ -57,7 +57,7 @@ def tokens(comments: Comments) -> list[Any]:
         _pipeline.cache_clear()
     return [_pipeline().make_doc(text) for text in comments.once(shortened)]
 
-# %% ../../nbs/methods/parsing.ipynb #b3f352b9
+# %% ../../nbs/methods/parsing.ipynb #9e07dd8a
 def _might_cross_sentences(doc: Any) -> bool:
     deciding = [entity for entity in doc.ents if len(doc.ents) <= 3 or entity.label_ == "WORK_OF_ART"]
     return any(token.is_space or token.text[-1] in ".!?" for entity in deciding for token in entity[:-1])
@@ -72,7 +72,7 @@ def entities(comments: Comments) -> list[list[str]]:
         docs[row] = doc
     return [[entity.label_ for entity in doc.ents] for doc in docs]
 
-# %% ../../nbs/methods/parsing.ipynb #ea9774e8
+# %% ../../nbs/methods/parsing.ipynb #773acc25
 def matches(comments: Comments, patterns: list[list[dict[str, Any]]], hint: str | None = None) -> np.ndarray:
     "Whether each comment matches any of spaCy's token `patterns`."
     from spacy.matcher import Matcher

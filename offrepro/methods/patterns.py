@@ -22,7 +22,7 @@ from ..core.errors import UserError
 from ..core.reading import read_lines
 from .rules import Comments
 
-# %% ../../nbs/methods/patterns.ipynb #50a5bad4
+# %% ../../nbs/methods/patterns.ipynb #d930a2ca
 SMALL_BATCH = 500
 SPACES = "[\t-\r \x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]+"
 _NOT_WORD = r"(?:_|[^\pL\pM\p{Nd}\p{Nl}\p{Pc}" + "\u200c\u200dⒶ-ⓩ🄰-🅉🅐-🅩🅰-🆉])"
@@ -38,7 +38,7 @@ def _compiled(patterns: tuple[str, ...]) -> Any:
     search.Compile()
     return search
 
-# %% ../../nbs/methods/patterns.ipynb #a370773e
+# %% ../../nbs/methods/patterns.ipynb #928d9b61
 @dataclass(frozen=True)
 class Search:
     "Which of `patterns` each text has, in lower case unless `cased`."
@@ -57,7 +57,7 @@ class Search:
                 found[number, row] = True
         return found
 
-# %% ../../nbs/methods/patterns.ipynb #489641bd
+# %% ../../nbs/methods/patterns.ipynb #42356164
 @dataclass(frozen=True)
 class Matches:
     "Fires where `search` finds its pattern `number`, or without a number, any of them."
@@ -69,7 +69,7 @@ class Matches:
         found = comments.once(self.search)
         return found.any(axis=0) if self.number is None else found[self.number]
 
-# %% ../../nbs/methods/patterns.ipynb #ebaa5ea0
+# %% ../../nbs/methods/patterns.ipynb #0903ba76
 _NEEDS_BOUNDARY = regex.compile(r"[\w--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\ufe0f]]", regex.V1)
 _SPELLINGS = {" ": SPACES, "i": "[iı]\u0307?", "ı": "[iı]", "σ": "[σς]", "ς": "[σς]"} | dict.fromkeys("اأإآ", "[اأإآ]")
 
@@ -93,7 +93,7 @@ def whole_words(entries: Sequence[str]) -> Matches:
     )
     return Matches(Search(tuple(patterns)))
 
-# %% ../../nbs/methods/patterns.ipynb #f44df8e5
+# %% ../../nbs/methods/patterns.ipynb #06d37567
 def without_words(texts: Sequence[str], entries: Sequence[str]) -> list[str]:
     "Lower-cased texts with a space in place of each of `entries`."
     lower = Comments(texts).lower
@@ -101,7 +101,7 @@ def without_words(texts: Sequence[str], entries: Sequence[str]) -> list[str]:
         lower = lower.str.replace_all(pattern, " ")
     return lower.to_list()
 
-# %% ../../nbs/methods/patterns.ipynb #e483965e
+# %% ../../nbs/methods/patterns.ipynb #7e21c57f
 def read_words(path: str | Path, encoding: str | None = None) -> list[str]:
     "A user's list of offensive words or phrases: one a line, or separated by commas or semicolons."
     if not Path(path).is_file():

@@ -10,7 +10,7 @@ import re
 from functools import cache, lru_cache
 from typing import Any
 
-# %% ../../nbs/methods/profanity.ipynb #70f6eb78
+# %% ../../nbs/methods/profanity.ipynb #31023101
 class _Trie:
     def __init__(self) -> None:
         from better_profanity import Profanity
@@ -43,7 +43,7 @@ def _advance(nodes: frozenset[str], piece: str) -> frozenset[str]:
         nodes = frozenset(child for node in nodes for child in edges.get((node, typed), ()))
     return nodes
 
-# %% ../../nbs/methods/profanity.ipynb #84d043cf
+# %% ../../nbs/methods/profanity.ipynb #708e74b7
 def contains_profanity(text: str) -> bool:
     "Whether better_profanity would censor something in `text`."
     trie = _trie()

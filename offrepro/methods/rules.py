@@ -21,7 +21,7 @@ from ..core.errors import UserError, listing
 from ..core.parallel import Workers, parallel_map
 from ..core.reading import BATCH_ROWS, text_batches
 
-# %% ../../nbs/methods/rules.ipynb #b19c0b86
+# %% ../../nbs/methods/rules.ipynb #14e46f26
 ABSTAIN, CLEAN, OFFENSIVE = -1, 0, 1
 
 
@@ -46,7 +46,7 @@ class Comments:
             self._results[analyse] = analyse(self)
         return self._results[analyse]
 
-# %% ../../nbs/methods/rules.ipynb #72ca585e
+# %% ../../nbs/methods/rules.ipynb #22c4a4b3
 @dataclass(frozen=True)
 class Rule:
     "A vote, and a function that says on which comments it is cast."
@@ -64,7 +64,7 @@ class Rule:
     def __call__(self, row: Any) -> int:
         return int(self.votes(Comments([row.text]))[0])
 
-# %% ../../nbs/methods/rules.ipynb #dc880c92
+# %% ../../nbs/methods/rules.ipynb #a72f59aa
 def _votes(rules: Sequence[Any], texts: Sequence[str]) -> np.ndarray:
     comments, votes = Comments(texts), np.empty((len(texts), len(rules)), dtype=np.int8)
     for number, rule in enumerate(rules):
@@ -84,7 +84,7 @@ def batch_rows(rules: Sequence[Any]) -> int:
     "How many texts a worker gets at once."
     return 200 if are_slow(rules) else BATCH_ROWS
 
-# %% ../../nbs/methods/rules.ipynb #9e418530
+# %% ../../nbs/methods/rules.ipynb #b687e8bd
 def apply_rules(rules: Sequence[Any], texts: Any, workers: Workers = None) -> np.ndarray:
     "The votes of `rules`, with a row for each text and a column for each rule."
     if repeated := [name for name, count in Counter(rule.name for rule in rules).items() if count > 1]:

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numba import njit
 
-# %% ../../nbs/methods/segmentation.ipynb #414dd1bf
+# %% ../../nbs/methods/segmentation.ipynb #2ce0ce1c
 _SLOTS, _LONGEST, _TOTAL = 2**21, 24, 1024908267229.0
 _UNKNOWN = np.array([10.0 / (_TOTAL * 10**length) for length in range(_LONGEST + 1)])
 
@@ -31,7 +31,7 @@ def _slot(table: np.ndarray, key: Any) -> Any:
         slot = (slot + 1) % _SLOTS
     return slot
 
-
+# %% ../../nbs/methods/segmentation.ipynb #9f4cb3b8
 @njit(cache=True)
 def _fill(table: np.ndarray, lines: np.ndarray) -> None:
     "Store lines of an entry, a tab and a count."
@@ -56,7 +56,7 @@ def _counts() -> np.ndarray:
         _fill(table, np.frombuffer((files("wordsegment") / name).read_bytes().rstrip() + b"\n", np.uint8))
     return table
 
-# %% ../../nbs/methods/segmentation.ipynb #124aef3d
+# %% ../../nbs/methods/segmentation.ipynb #cc95ff00
 @njit(cache=True)
 def _word_lengths(text: np.ndarray, table: np.ndarray) -> np.ndarray:
     size = len(text)
@@ -88,7 +88,7 @@ def _word_lengths(text: np.ndarray, table: np.ndarray) -> np.ndarray:
         start, words = start + before, words + 1
     return lengths[:words]
 
-# %% ../../nbs/methods/segmentation.ipynb #c6d9fe45
+# %% ../../nbs/methods/segmentation.ipynb #6505bf69
 def segment(text: str) -> list[str]:
     "Split a run of ASCII letters and digits into English words."
     codes, words, start = np.frombuffer(text.lower().encode("ascii"), np.uint8), [], 0

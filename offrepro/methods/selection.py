@@ -14,7 +14,7 @@ import numpy as np
 
 from .duplicates import distinct_rows
 
-# %% ../../nbs/methods/selection.ipynb #5d221511
+# %% ../../nbs/methods/selection.ipynb #154ec357
 class Round(NamedTuple):
     "`scores` has a row for each model and a column for each text left in the pool."
 
@@ -27,7 +27,7 @@ class Round(NamedTuple):
 
 Selection = tuple[np.ndarray, np.ndarray]
 
-# %% ../../nbs/methods/selection.ipynb #4c2443da
+# %% ../../nbs/methods/selection.ipynb #2eb82a25
 @dataclass(frozen=True)
 class Threshold:
     "Rows whose confidence reaches `confidence`. Several models' scores are joined by `voting`: average or maximum."
@@ -43,7 +43,7 @@ class Threshold:
         rows = np.random.default_rng([state.seed, state.iteration]).permutation(rows)[: self.most]
         return rows, scores[rows]
 
-# %% ../../nbs/methods/selection.ipynb #4c938312
+# %% ../../nbs/methods/selection.ipynb #65ae0170
 @dataclass(frozen=True)
 class RatioSchedule:
     "The likeliest offensive rows, to reach one of `ratios` in each round."
@@ -56,7 +56,7 @@ class RatioSchedule:
         rows = np.argsort(-scores, kind="stable")[: min(wanted, np.sum(scores > 0.5))]
         return rows, scores[rows]
 
-# %% ../../nbs/methods/selection.ipynb #a914dace
+# %% ../../nbs/methods/selection.ipynb #ec3fadfd
 @dataclass(frozen=True)
 class Quota:
     "Up to `size` rows a round, drawn from the surest `breadth` of each predicted class."

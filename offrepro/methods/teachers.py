@@ -19,7 +19,7 @@ from ..models.pooling import PoolingHead
 from ..models.text_model import BinaryClassifier, TextModel
 from ..models.transformer import TokenEncoder
 
-# %% ../../nbs/methods/teachers.ipynb #ba2efb3f
+# %% ../../nbs/methods/teachers.ipynb #12553b8e
 class PmiHead(BinaryClassifier):
     "Scores texts by the pointwise mutual information of their n-grams."
 
@@ -33,7 +33,7 @@ class PmiHead(BinaryClassifier):
     def scores(self, X: csr_matrix) -> np.ndarray:
         return expit(self.prior_ + 2 * (X @ self.information_) / np.sqrt(X @ self.known_ + 1))
 
-# %% ../../nbs/methods/teachers.ipynb #a97ce984
+# %% ../../nbs/methods/teachers.ipynb #15390ab8
 def teachers(
     transformer: str, max_length: int = 64, epochs: int = 1, learning_rate: float = 1e-4
 ) -> dict[str, TextModel]:

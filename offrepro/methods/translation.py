@@ -18,7 +18,7 @@ from ..core.storage import cached_per_text
 from ..models.training import device, fast_dtype
 from ..models.transformer import model_identity, pretrained
 
-# %% ../../nbs/methods/translation.ipynb #dfa2e139
+# %% ../../nbs/methods/translation.ipynb #f8b45368
 @lru_cache(maxsize=1)
 def _translation_model(name: str) -> tuple[Any, Any]:
     model = pretrained("AutoModelForSeq2SeqLM", name, dtype=fast_dtype())
@@ -52,7 +52,7 @@ class ModelTranslator:
         task = ["translations", model_identity(self.name), self.target, self.max_length]
         return [blob.decode() for blob in cached_per_text(task, texts, self._generate, chunk=64)]
 
-# %% ../../nbs/methods/translation.ipynb #3b7b5ee0
+# %% ../../nbs/methods/translation.ipynb #86b5b701
 def translate(texts: Sequence[str], translator: ModelTranslator | Mapping[str, str]) -> list[str]:
     "Translate with a model, or look up in a mapping such as `read_translations` returns."
     if not isinstance(translator, Mapping):

@@ -16,7 +16,7 @@ import torch
 from ..core.errors import inform
 from ..core.storage import atomic, cache_folder, fingerprint
 
-# %% ../../nbs/models/checkpoint.ipynb #b19b8c45
+# %% ../../nbs/models/checkpoint.ipynb #a2ad2baa
 class Checkpoint:
     "The state of training `weights` with `optimiser`. Without an `identity`, nothing is saved."
 

@@ -16,7 +16,7 @@ from .text_model import TextModel
 from .training import NetworkHead
 from .transformer import MBERT, Backbone, StateEncoder, TokenEncoder
 
-# %% ../../nbs/models/fine_tuning.ipynb #4979d205
+# %% ../../nbs/models/fine_tuning.ipynb #0b654d0e
 class _Network(nn.Module):
     def __init__(self, backbone: Backbone, pooled: PooledLogit) -> None:
         super().__init__()
@@ -25,7 +25,7 @@ class _Network(nn.Module):
     def forward(self, inputs: Any, mask: Any) -> Any:
         return self.pooled(self.backbone(inputs, mask), mask)
 
-
+# %% ../../nbs/models/fine_tuning.ipynb #8d504075
 class TransformerHead(NetworkHead):
     """Trains the layers after `frozen` up to `layer`, and the pooling above them.
 
@@ -62,7 +62,7 @@ class TransformerHead(NetworkHead):
             {"params": list(self.network_.pooled.parameters()), "lr": 10 * self.learning_rate},
         ]
 
-# %% ../../nbs/models/fine_tuning.ipynb #87a0de79
+# %% ../../nbs/models/fine_tuning.ipynb #6a58e669
 def fine_tuner(name: str = MBERT, frozen: int = 0, max_length: int = 128, **settings: Any) -> TextModel:
     "A model that fine-tunes `name`. `settings` are those of `TransformerHead`."
     encoder = StateEncoder(name, frozen, max_length) if frozen else TokenEncoder(name, max_length)

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from numba import njit
 
-# %% ../../nbs/models/hashing.ipynb #7e5454d7
+# %% ../../nbs/models/hashing.ipynb #8fbf0a2c
 _SPACE, _LETTER, _SYMBOL = 0, 1, 2
 
 
@@ -27,7 +27,7 @@ def _alphabet() -> np.ndarray:
         [ord(c.lower()[0]) * 4 + kinds.get(unicodedata.category(c)[0], _SYMBOL) for c in characters], np.uint32
     )
 
-# %% ../../nbs/models/hashing.ipynb #265c5983
+# %% ../../nbs/models/hashing.ipynb #d023a850
 COLUMNS = 2**20
 
 
@@ -45,7 +45,7 @@ def _add(state: Any, seen: np.ndarray, columns: np.ndarray, count: int) -> int:
     seen[column >> 3], columns[count] = before | bit, column
     return count + ((before & bit) == 0)
 
-
+# %% ../../nbs/models/hashing.ipynb #6aa8fb97
 @njit(cache=True, nogil=True)
 def _hash_ngrams(
     codes: np.ndarray, ends: np.ndarray, alphabet: np.ndarray, max_words: int, shortest: int, longest: int
@@ -86,13 +86,13 @@ def _hash_ngrams(
         offsets[row + 1] = count
     return columns[:count], offsets
 
-# %% ../../nbs/models/hashing.ipynb #ac195882
+# %% ../../nbs/models/hashing.ipynb #a4e613f5
 def hash_ngrams(texts: Sequence[str], words: int, chars: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
     "The columns of all texts, one text after another, and where each text's columns start."
     codes = np.frombuffer("".join(texts).encode("utf-32-le", "replace"), np.uint32)
     return _hash_ngrams(codes, np.cumsum(list(map(len, texts)), dtype=np.int64), _alphabet(), words, *chars)
 
-# %% ../../nbs/models/hashing.ipynb #53458ff3
+# %% ../../nbs/models/hashing.ipynb #ddf5dbd3
 @njit(cache=True, nogil=True)
 def table_logits(columns: np.ndarray, offsets: np.ndarray, table: np.ndarray) -> np.ndarray:
     "Each text's logit, without the intercept."

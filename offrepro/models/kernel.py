@@ -16,7 +16,7 @@ from ..core.metrics import best_cut
 from .linear import balancing_weights, fit_logistic, inverse_frequency, scaled
 from .text_model import BinaryClassifier
 
-# %% ../../nbs/models/kernel.ipynb #955b8af9
+# %% ../../nbs/models/kernel.ipynb #87f05662
 def _rbf(left: csr_matrix, right: csr_matrix, gamma: float) -> np.ndarray:
     by_use = np.argsort(-right.getnnz(axis=0))
     common, rare = by_use[:1000], by_use[1000:]
@@ -24,7 +24,7 @@ def _rbf(left: csr_matrix, right: csr_matrix, gamma: float) -> np.ndarray:
     left_squares, right_squares = (np.asarray(side.power(2).sum(1)) for side in (left, right))
     return np.exp(-gamma * (left_squares + right_squares.T - 2 * products))
 
-
+# %% ../../nbs/models/kernel.ipynb #a74f8801
 class SvmHead(BinaryClassifier):
     "An RBF SVM on TF-IDF n-grams. Probabilities are a logistic of its margin, fitted on validation rows if given."
 
@@ -53,7 +53,7 @@ class SvmHead(BinaryClassifier):
     def scores(self, X: csr_matrix) -> np.ndarray:
         return expit(self.slope_ * self.decision_function(X) + self.shift_)
 
-# %% ../../nbs/models/kernel.ipynb #b3327ec5
+# %% ../../nbs/models/kernel.ipynb #f971e564
 class DenseHead(BinaryClassifier):
     "Logistic regression on dense features."
 

@@ -16,7 +16,7 @@ from scipy.special import expit
 from .hashing import table_logits
 from .text_model import BinaryClassifier
 
-# %% ../../nbs/models/linear.ipynb #e28d6a25
+# %% ../../nbs/models/linear.ipynb #11e005d1
 def fit_logistic(features: Any, labels: np.ndarray, weights: np.ndarray, C: float) -> tuple[np.ndarray, float]:
     "The coefficients and intercept of an L2-penalised logistic regression."
     from sklearn.linear_model import LogisticRegression
@@ -30,7 +30,7 @@ def fit_logistic(features: Any, labels: np.ndarray, weights: np.ndarray, C: floa
     model.fit(features[rows], classes, sample_weight=shares[shares > 1e-4])
     return model.coef_[0], float(model.intercept_[0])
 
-# %% ../../nbs/models/linear.ipynb #f78762d1
+# %% ../../nbs/models/linear.ipynb #7e3a262d
 def inverse_frequency(features: csr_matrix) -> np.ndarray:
     "Each n-gram's smoothed inverse document frequency, or 0 if it never occurs."
     counts = np.bincount(features.indices, minlength=features.shape[1])
@@ -64,13 +64,13 @@ def scaled(features: csr_matrix, idf: np.ndarray, emphasis: np.ndarray | None = 
     matrix.eliminate_zeros()
     return matrix
 
-# %% ../../nbs/models/linear.ipynb #26b665c0
+# %% ../../nbs/models/linear.ipynb #a7d42281
 def balancing_weights(labels: np.ndarray) -> np.ndarray:
     "Row weights under which both classes weigh the same."
     share = np.clip(labels.mean(), 1e-3, 1 - 1e-3)
     return (labels / share + (1 - labels) / (1 - share)) / 2
 
-# %% ../../nbs/models/linear.ipynb #437a4404
+# %% ../../nbs/models/linear.ipynb #92667de4
 class NgramHead(BinaryClassifier):
     "Logistic regression on the features of `NgramEncoder`. Heads that are given one `idf` can be added up."
 

@@ -14,7 +14,7 @@ from scipy.sparse import csr_matrix
 from .hashing import COLUMNS, hash_ngrams
 from .text_model import Encoder
 
-# %% ../../nbs/models/ngrams.ipynb #f7cb0b0c
+# %% ../../nbs/models/ngrams.ipynb #5b4444f5
 class NgramEncoder(Encoder):
     "A 0/1 sparse matrix of word n-grams up to `words` long, and character n-grams in the range `chars`."
 

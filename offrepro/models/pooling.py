@@ -17,7 +17,7 @@ from ..core.errors import UserError
 from .sequences import Sequences
 from .training import NetworkHead
 
-# %% ../../nbs/models/pooling.ipynb #dd2d41c6
+# %% ../../nbs/models/pooling.ipynb #b0986b21
 POOLINGS = ("mean", "max", "mean+max", "cnn", "bilstm")
 
 
@@ -30,7 +30,7 @@ def pool(vectors: Any, mask: Any, pooling: str) -> Any:
         pooled.append(vectors.masked_fill(~mask[..., None], -torch.inf).max(1).values.float())
     return torch.cat(pooled, dim=1)
 
-
+# %% ../../nbs/models/pooling.ipynb #55646452
 class PooledLogit(nn.Module):
     "Pooling, dropout and one linear layer."
 
@@ -61,7 +61,7 @@ class PooledLogit(nn.Module):
         with torch.autocast(mask.device.type, enabled=False):
             return self.output(self.dropout(pooled.float()))[:, 0]
 
-# %% ../../nbs/models/pooling.ipynb #9b1511fb
+# %% ../../nbs/models/pooling.ipynb #f6dec4db
 @njit(cache=True, nogil=True, fastmath=True)
 def _lookup_logits(
     tokens: np.ndarray, starts: np.ndarray, lengths: np.ndarray, products: np.ndarray, output: np.ndarray
@@ -94,7 +94,7 @@ def _cnn_logits(network: PooledLogit, features: Sequences) -> np.ndarray:
         arrays = features.tokens, features.starts, features.lengths, products.numpy()
         return _lookup_logits(*arrays, network.output.weight[0].cpu().numpy()) + network.output.bias.item()
 
-# %% ../../nbs/models/pooling.ipynb #e0712574
+# %% ../../nbs/models/pooling.ipynb #1522fbc5
 class PoolingHead(NetworkHead):
     "A small network on fixed vectors. With `warm_start`, `fit` continues from the last fit."
 

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-# %% ../../nbs/models/sequences.ipynb #4f065ba2
+# %% ../../nbs/models/sequences.ipynb #1cbd361a
 @dataclass(frozen=True, eq=False)
 class Sequences:
     "Text `i` is `tokens[starts[i] : starts[i] + lengths[i]]`. No text is empty."
@@ -44,7 +44,7 @@ def sequences(tokens: Any, lengths: Any, table: Any = None) -> Sequences:
     lengths = np.asarray(lengths, dtype=np.int64)
     return Sequences(np.asarray(tokens, dtype=np.int32), np.cumsum(lengths) - lengths, lengths, table)
 
-# %% ../../nbs/models/sequences.ipynb #a002dcfa
+# %% ../../nbs/models/sequences.ipynb #94e8ce1f
 def length_batches(lengths: np.ndarray, size: int, rng: np.random.Generator | None = None) -> list[np.ndarray]:
     "Row numbers in batches of `size`, shuffled if `rng` is given."
     order, group = (rng.permutation(len(lengths)), 30 * size) if rng else (np.arange(len(lengths)), len(lengths) + 1)

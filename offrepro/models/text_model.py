@@ -13,7 +13,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin, clone
 
 from ..core.columns import as_texts
 
-# %% ../../nbs/models/text_model.ipynb #49ff7063
+# %% ../../nbs/models/text_model.ipynb #0e6452da
 class Encoder(TransformerMixin, BaseEstimator):
     "An encoder has nothing to fit."
 
@@ -39,7 +39,7 @@ class BinaryClassifier(ClassifierMixin, BaseEstimator):
     def predict(self, X: Any) -> np.ndarray:
         return (self.scores(X) >= 0.5).astype(np.int64)
 
-# %% ../../nbs/models/text_model.ipynb #d001c042
+# %% ../../nbs/models/text_model.ipynb #c2d111ff
 def fit_head(head: Any, features: Any, labels: Any, validation: tuple[Any, Any] | None = None, **options: Any) -> Any:
     "Fit `head`, passing on the validation rows if it wants them."
     from sklearn.utils.validation import has_fit_parameter

@@ -21,7 +21,7 @@ from .checkpoint import Checkpoint
 from .sequences import Sequences, length_batches
 from .text_model import BinaryClassifier
 
-# %% ../../nbs/models/training.ipynb #dec1a0a9
+# %% ../../nbs/models/training.ipynb #3f498cdf
 @cache
 def device() -> str:
     "Where networks run."
@@ -42,7 +42,7 @@ def mixed_precision(enabled: bool = True) -> Any:
     "A context that computes in `fast_dtype`."
     return torch.autocast(device(), torch.bfloat16, enabled=enabled and fast_dtype() == torch.bfloat16)
 
-# %% ../../nbs/models/training.ipynb #524c5fc2
+# %% ../../nbs/models/training.ipynb #4645ce4b
 @cache
 def reuse_large_buffers() -> None:
     "Make glibc reuse large freed blocks in this process."
@@ -51,13 +51,13 @@ def reuse_large_buffers() -> None:
         ctypes.CDLL(None).mallopt(mmap_max, 0)
         ctypes.CDLL(None).mallopt(trim_threshold, 2**30)
 
-# %% ../../nbs/models/training.ipynb #e84e8eb5
+# %% ../../nbs/models/training.ipynb #431cf676
 def tensors(features: Sequences, rows: np.ndarray) -> tuple[Any, Any]:
     "A padded batch and its mask, on the device."
     inputs, mask = (torch.from_numpy(array).to(device()) for array in features.padded(rows, multiple=4))
     return inputs.float() if inputs.is_floating_point() else inputs, mask
 
-# %% ../../nbs/models/training.ipynb #e9b50d06
+# %% ../../nbs/models/training.ipynb #742c0df4
 class NetworkHead(BinaryClassifier):
     "A head trained by Adam on `Sequences`, with hard or probabilistic labels."
 

@@ -24,7 +24,7 @@ from .sequences import Sequences, length_batches, sequences
 from .text_model import Encoder
 from .training import device, fast_dtype, reuse_large_buffers, tensors
 
-# %% ../../nbs/models/transformer.ipynb #2dd0341b
+# %% ../../nbs/models/transformer.ipynb #2147af72
 MBERT = "google-bert/bert-base-multilingual-cased"
 TINY_BERT = "google/bert_uncased_L-2_H-128_A-2"
 MARKERS = {"<has_cap>": "capital", "<all_cap>": "loud"}  # each starts as this word's vector
@@ -54,7 +54,7 @@ def tokenizer(name: str) -> Any:
     loaded.add_tokens(list(MARKERS))
     return loaded
 
-# %% ../../nbs/models/transformer.ipynb #755d3145
+# %% ../../nbs/models/transformer.ipynb #36fab2ee
 class _Unchanged(nn.Module):
     def forward(self, *_: Any, inputs_embeds: Any = None, **__: Any) -> Any:
         return inputs_embeds
@@ -70,7 +70,7 @@ class _Dropout(nn.Dropout):
         kept = draws.view(torch.int16).view(states.shape) >= round((self.p - 0.5) * 2**16)
         return states * kept * (1 / (1 - self.p))
 
-# %% ../../nbs/models/transformer.ipynb #20192f18
+# %% ../../nbs/models/transformer.ipynb #f80aa633
 class Backbone(nn.Module):
     "A slice of a pre-trained encoder."
 
@@ -116,7 +116,7 @@ class Backbone(nn.Module):
                 inputs = torch.where(ids == marker_id, vector, inputs)
         return self.model(inputs_embeds=inputs, attention_mask=mask.long()).last_hidden_state
 
-# %% ../../nbs/models/transformer.ipynb #421b8f16
+# %% ../../nbs/models/transformer.ipynb #98c147b3
 class TokenEncoder(Encoder):
     "Token ids, to fine-tune on. With `vectors`, the model's word vectors."
 
@@ -133,7 +133,7 @@ class TokenEncoder(Encoder):
             table /= table.std()
         return sequences(list(chain.from_iterable(ids)), list(map(len, ids)), table)
 
-# %% ../../nbs/models/transformer.ipynb #270cef66
+# %% ../../nbs/models/transformer.ipynb #ddae1ab7
 @lru_cache(maxsize=1)
 def _frozen(name: str, layer: int) -> Backbone:
     return Backbone(name, last=layer).to(device(), fast_dtype()).eval()
@@ -164,7 +164,7 @@ class StateEncoder(Encoder):
         table = np.frombuffer(b"".join(stored), np.float16).reshape(-1, width)
         return sequences(np.arange(len(table)), [len(blob) // (2 * width) for blob in stored], table)
 
-
+# %% ../../nbs/models/transformer.ipynb #6b736c42
 @lru_cache
 def _width(name: str) -> int:
     return pretrained("AutoConfig", name).hidden_size

@@ -18,7 +18,7 @@ from ..core.storage import atomic, cache_folder, fingerprint
 from .sequences import Sequences, sequences
 from .text_model import Encoder
 
-# %% ../../nbs/models/word_vectors.ipynb #31c4a2cd
+# %% ../../nbs/models/word_vectors.ipynb #633aa8f3
 def train_word_vectors(
     texts: Sequence[str], size: int = 300, window: int = 5, min_count: int = 5, epochs: int = 10
 ) -> Path:
@@ -39,7 +39,7 @@ def train_word_vectors(
             model.wv.save_word2vec_format(str(draft), binary=True)
     return path
 
-# %% ../../nbs/models/word_vectors.ipynb #70ada91c
+# %% ../../nbs/models/word_vectors.ipynb #8ecdacc9
 @lru_cache(maxsize=1)
 def _read_vectors(path: Path, modified: float) -> tuple[pl.Enum, np.ndarray]:
     from gensim.models import KeyedVectors

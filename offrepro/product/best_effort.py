@@ -31,7 +31,7 @@ from .blending import Blend, Prior, fit_blend, held_out_logits
 from .learning import Learned, learn
 from .preparing import FEW_LABELS, without_groups
 
-# %% ../../nbs/product/best_effort.ipynb #3b4922e1
+# %% ../../nbs/product/best_effort.ipynb #bdc88c48
 ENGLISH, MULTILINGUAL = "FacebookAI/roberta-base", "FacebookAI/xlm-roberta-base"
 _MENTIONS = re.compile(r"(?<!\S)(@\w+ @\w+ )(?:@\w+ )+")
 
@@ -67,7 +67,7 @@ class Tuned:
             raise OSError(f"Could not write the transformer: {error}") from error
         tokenizer(self.head.name).save_pretrained(folder)
 
-
+# %% ../../nbs/product/best_effort.ipynb #52d55455
 def load_tuned(folder: Path, blend: Blend, hide_groups: bool) -> Tuned:
     "What `Tuned.save` wrote."
     head = TransformerHead(str(folder))
@@ -76,7 +76,7 @@ def load_tuned(folder: Path, blend: Blend, hide_groups: bool) -> Tuned:
     head.network_.load_state_dict(load_file(folder / "head.safetensors"), strict=False)
     return Tuned(head, blend, hide_groups)
 
-# %% ../../nbs/product/best_effort.ipynb #279635b0
+# %% ../../nbs/product/best_effort.ipynb #5cac0dbf
 def expected_minutes(name: str, tokens: int) -> float:
     "Roughly how long fine-tuning on `tokens` tokens takes here."
     config, matrix = pretrained("AutoConfig", name), torch.ones(1024, 1024, dtype=fast_dtype(), device=device())
@@ -88,7 +88,7 @@ def expected_minutes(name: str, tokens: int) -> float:
     operations = 4 * tokens * 12 * config.hidden_size**2 * config.num_hidden_layers
     return 2 * operations / (2 * 1024**3 / min(times)) / 60  # training reaches about half of the peak rate
 
-# %% ../../nbs/product/best_effort.ipynb #6df8c9a3
+# %% ../../nbs/product/best_effort.ipynb #973ee6ff
 MOST_ROWS, POOL_ROWS, FEWEST_HELD_OUT = 40_000, 2500, 20
 
 
@@ -107,7 +107,7 @@ def _training_rows(
     )
     return 2 * labelled.texts + pool[rows].texts, np.concatenate([labelled.labels, labelled.labels, scores])
 
-
+# %% ../../nbs/product/best_effort.ipynb #d465a8f2
 def fine_tune(labelled: Corpus, pool: Corpus, fast: Learned, name: str | None, seed: int) -> tuple[Tuned, Learned]:
     "Add a transformer to `fast`. Also returns the held-out logits of the two together."
     size = min(1500, len(labelled) // 10) if len(labelled) >= 10 * FEWEST_HELD_OUT and len(fast.checked) else 0

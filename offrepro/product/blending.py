@@ -14,7 +14,7 @@ from scipy.special import expit
 
 from ..core.metrics import best_cut
 
-# %% ../../nbs/product/blending.ipynb #f5f0a42a
+# %% ../../nbs/product/blending.ipynb #68234421
 class Prior(NamedTuple):
     "What a signal's weight is expected to be. A weight that is usually positive cannot turn negative."
 
@@ -36,12 +36,12 @@ class Blend:
         "Calibrated log-odds of offence."
         return np.sum([weight * signals[name] for name, weight in self.weights.items()], axis=0) + self.intercept
 
-# %% ../../nbs/product/blending.ipynb #e70a9f46
+# %% ../../nbs/product/blending.ipynb #a9549b94
 def to_scores(logits: np.ndarray, cut: float) -> np.ndarray:
     "Probabilities, bent so that the logit `cut`, between -1.5 and 1.5, gets 0.5."
     return expit(logits - cut * np.exp(-(((logits - cut) / 2) ** 2)))
 
-# %% ../../nbs/product/blending.ipynb #44890ce3
+# %% ../../nbs/product/blending.ipynb #5b19d9be
 def expected_cut(logits: np.ndarray) -> float:
     "The cut with the best expected macro-F1 on texts with these calibrated logits."
     logits = np.quantile(logits, np.linspace(0, 1, 5000))
@@ -66,7 +66,7 @@ def fit_blend(
     *weights, fitted = minimize(loss, usual, jac=True, bounds=bounds, method="L-BFGS-B").x.tolist()
     return Blend(dict(zip(priors, weights, strict=True)), fitted)
 
-# %% ../../nbs/product/blending.ipynb #39cc33ca
+# %% ../../nbs/product/blending.ipynb #3a174868
 def held_out_logits(
     signals: dict[str, np.ndarray], priors: dict[str, Prior], labels: np.ndarray, intercept: Prior = VAGUE
 ) -> np.ndarray:

@@ -22,14 +22,14 @@ from ..models.text_model import BinaryClassifier
 from .blending import expected_cut
 from .scorer import Scorer, load_scorer
 
-# %% ../../nbs/product/classifier.ipynb #4ba62880
+# %% ../../nbs/product/classifier.ipynb #fa5519fe
 def _estimate(labels: np.ndarray, logits: np.ndarray, cut: float) -> dict[str, Any] | None:
     if np.bincount(labels, minlength=2).min() < 5:
         return None
     value, low, high = f1_interval(labels, logits, cut)
     return {"macro_f1": value, "low": low, "high": high, "rows": len(labels)}
 
-# %% ../../nbs/product/classifier.ipynb #4525c5fd
+# %% ../../nbs/product/classifier.ipynb #cf4e964a
 class OffenseClassifier(BinaryClassifier):
     """Learns to flag offensive texts from rules, labels or both.
 
@@ -101,7 +101,7 @@ class OffenseClassifier(BinaryClassifier):
         check_is_fitted(self, "scorer_")
         self.scorer_.save(folder)
 
-# %% ../../nbs/product/classifier.ipynb #ae47f292
+# %% ../../nbs/product/classifier.ipynb #16dbdec1
 def load(folder: str | Path) -> OffenseClassifier:
     "A saved model. Loading runs no pickled code."
     scorer = load_scorer(folder)

@@ -20,7 +20,7 @@ from ..methods.arabic import is_usable, normalise_arabic
 from ..preprocessing import preprocess
 from .streaming import TextFile
 
-# %% ../../nbs/product/clean.ipynb #50aef43e
+# %% ../../nbs/product/clean.ipynb #b4f5f304
 STYLES: dict[str, Callable[..., list[str]]] = {"nlpdove": preprocess, "arabic": normalise_arabic}
 
 
@@ -29,7 +29,7 @@ def _cleaned(clean: Callable[[list[str]], list[str]], only_arabic: bool, texts: 
     usable = is_usable(texts, cleaned) if only_arabic else np.ones(len(texts), dtype=bool)
     return pl.DataFrame({"clean_text": pl.Series(cleaned, dtype=pl.String), "usable": usable})
 
-# %% ../../nbs/product/clean.ipynb #5f45b2d5
+# %% ../../nbs/product/clean.ipynb #3087a495
 def clean_file(
     source: TextFile,
     out: str | Path,

@@ -21,7 +21,7 @@ from ..methods.label_model import BalanceModel
 from ..methods.rules import apply_rules
 from .classifier import OffenseClassifier
 
-# %% ../../nbs/product/evaluate.ipynb #652861ef
+# %% ../../nbs/product/evaluate.ipynb #dda889fa
 def _operating_points(labels: np.ndarray, scores: np.ndarray, wanted: list[float]) -> dict[str, Any]:
     if not labels.any():
         return {"thresholds": [], "precision_recall": []}
@@ -34,7 +34,7 @@ def _operating_points(labels: np.ndarray, scores: np.ndarray, wanted: list[float
     curve = [{"recall": level, "precision": float(precision[recall >= level].max())} for level in levels]
     return {"thresholds": points, "precision_recall": curve}
 
-# %% ../../nbs/product/evaluate.ipynb #39069600
+# %% ../../nbs/product/evaluate.ipynb #b9251081
 def evaluate(
     model: OffenseClassifier, data: Corpus, threshold: float = 0.5, precision: float | None = None
 ) -> dict[str, Any]:
@@ -67,7 +67,7 @@ def evaluate(
         ],
     }
 
-# %% ../../nbs/product/evaluate.ipynb #1ddeab5f
+# %% ../../nbs/product/evaluate.ipynb #2fa64f27
 def _tables(result: dict[str, Any]) -> list[Table]:
     tn, fp, fn, tp = result["confusion"].values()
     systems = {"this model": Interval(result["macro_f1"], *result["macro_f1_interval"])} | result["baselines"]

@@ -18,7 +18,7 @@ from ..methods.label_model import BalanceModel
 from ..methods.rules import ABSTAIN, Rule, apply_rules
 from ..models.hashing import hash_ngrams, table_logits
 
-# %% ../../nbs/product/fast_model.ipynb #b3139bfd
+# %% ../../nbs/product/fast_model.ipynb #4aff70b4
 WORDS, CHARS = 1, (3, 5)
 
 
@@ -34,7 +34,7 @@ def rule_signals(rules: Sequence[Rule], votes: np.ndarray) -> dict[str, np.ndarr
     fired = {rule.name: column for rule, column in zip(rules, votes.T != ABSTAIN, strict=True)}
     return {"rules": BalanceModel(rules).evidence(votes), **fired}
 
-
+# %% ../../nbs/product/fast_model.ipynb #f23cb46c
 @dataclass
 class FastModel:
     "`table` holds each n-gram's weight and squared scale, and `rule_weights` those of `rule_signals`."

@@ -20,7 +20,7 @@ from ..methods.label_model import BalanceModel
 from ..methods.rules import apply_rules, are_slow, batch_rows
 from .streaming import TextFile
 
-# %% ../../nbs/product/label.ipynb #f9f0f917
+# %% ../../nbs/product/label.ipynb #5bfc6ff8
 def _vote_columns(rules: Sequence[Any], texts: list[str]) -> pl.DataFrame:
     return pl.DataFrame(apply_rules(rules, texts, workers=1), [rule.name for rule in rules], orient="row")
 

@@ -28,7 +28,7 @@ from .fast_model import CHARS, WORDS, FastModel, rule_signals, rules_for
 from .preparing import FEW_LABELS, five_folds, is_english, parts_of, without_groups
 from ..self_training import SelfTraining
 
-# %% ../../nbs/product/learning.ipynb #0ec30f65
+# %% ../../nbs/product/learning.ipynb #0a5f92bb
 @dataclass
 class Learned:
     "A fast model, with what is known of its quality."
@@ -38,7 +38,7 @@ class Learned:
     checked: np.ndarray
     held_out: np.ndarray
 
-# %% ../../nbs/product/learning.ipynb #917f31e6
+# %% ../../nbs/product/learning.ipynb #7cafb4c1
 MOST_POOL, ENOUGH_HELD_OUT = 30_000, 5000
 _HEAD_PRIORS = {
     "weak": Prior(0.5, 0.3),
@@ -64,7 +64,7 @@ def _features(texts: list[str]) -> tuple[np.ndarray, csr_matrix]:
 def _head(name: str, idf: np.ndarray) -> NgramHead:
     return NgramHead(4, name == "ratios", balanced=True, idf=idf)
 
-# %% ../../nbs/product/learning.ipynb #cbe408c3
+# %% ../../nbs/product/learning.ipynb #c5f508a7
 class _Recipe:
     def __init__(self, labelled: Corpus, pool: Corpus, words: Sequence[str], english: bool, seed: int) -> None:
         self.labelled, self.words, self.english, self.seed = labelled, list(words), english, seed
@@ -133,7 +133,7 @@ class _Recipe:
         rule_weights = {name: weight for name, weight in blend.weights.items() if name not in _HEAD_PRIORS}
         return FastModel(self.english, self.words, rule_weights, float(intercept), table)
 
-# %% ../../nbs/product/learning.ipynb #66d31560
+# %% ../../nbs/product/learning.ipynb #8d17e974
 def _nothing_to_learn_from(labelled: Corpus, english: bool, words: Sequence[str]) -> UserError:
     if words:
         cause = "None of the texts contains one of the words"
@@ -146,8 +146,8 @@ def _nothing_to_learn_from(labelled: Corpus, english: bool, words: Sequence[str]
     offensive = int(np.sum(labelled.labels))
     have = f" (there are {offensive} and {len(labelled) - offensive})" if len(labelled) else ""
     return UserError(
-        f"{cause}. Supply offensive words that occur in them with --words FILE, "
-        f"or label at least two offensive and two clean rows{have}."
+        f"{cause}. Supply offensive words that occur in them with --words FILE, or label at least two offensive and "
+        f"two clean rows{have}."
     )
 
 
@@ -161,7 +161,7 @@ def _from_rules(recipe: _Recipe) -> Learned:
         blend = fit_blend(signals, priors, labels, Prior(blend.intercept, 0.3))
     return Learned(recipe.finish(blend), list(blend.weights), np.zeros(0, dtype=int), np.zeros(0))
 
-# %% ../../nbs/product/learning.ipynb #11aee072
+# %% ../../nbs/product/learning.ipynb #57972494
 def _from_labels(recipe: _Recipe, other_parts: Sequence[Corpus]) -> Learned:
     labels = recipe.labelled.labels
     weak = recipe.weak_blend() if len(labels) < FEW_LABELS else None
@@ -180,7 +180,7 @@ def _from_labels(recipe: _Recipe, other_parts: Sequence[Corpus]) -> Learned:
         recipe.finish(blend, other_parts), [name for name in _PRIORS if blend.weights.get(name)], checked, held_out
     )
 
-# %% ../../nbs/product/learning.ipynb #943c7e90
+# %% ../../nbs/product/learning.ipynb #c26d91a4
 def learn(
     labelled: Corpus, pool: Corpus, words: Sequence[str] = (), seed: int = 0, english: bool | None = None
 ) -> Learned:

@@ -16,7 +16,7 @@ from typing import Any
 from ..core.errors import UserError
 from ..core.storage import claim_folder, file_digest, fingerprint, write_text
 
-# %% ../../nbs/product/model_folder.ipynb #84dd5869
+# %% ../../nbs/product/model_folder.ipynb #2df317ed
 FORMAT = 1
 
 
@@ -44,7 +44,7 @@ def write_model(folder: str | Path, content: dict[str, Any], write_weights: Call
         if marker.parent.name != weights.name:
             shutil.rmtree(marker.parent)
 
-
+# %% ../../nbs/product/model_folder.ipynb #82c50449
 def read_model(folder: str | Path) -> tuple[dict[str, Any], Path]:
     "The checked content of a model folder, and its folder of weights."
     folder, damaged = Path(folder), UserError(f"The model in {folder} is damaged. Copy it again, or retrain it.")

@@ -11,7 +11,7 @@ import codecs
 from collections.abc import Callable
 from typing import Any
 
-# %% ../../nbs/product/options.ipynb #cb9e6b54
+# %% ../../nbs/product/options.ipynb #459e1a9d
 def _reader(name: str, read: Callable[[str], Any]) -> Callable[[str], Any]:
     def checked(value: str) -> Any:
         try:
@@ -21,7 +21,7 @@ def _reader(name: str, read: Callable[[str], Any]) -> Callable[[str], Any]:
 
     return checked
 
-# %% ../../nbs/product/options.ipynb #fbe84439
+# %% ../../nbs/product/options.ipynb #ec65dcfc
 def _within(number: Any, low: float, high: float) -> Any:
     if not low <= number <= high:
         raise ValueError(number)
@@ -41,7 +41,7 @@ def _label_map(value: str) -> dict[str, int]:
 def _web_page(value: str) -> str:
     return value[: value.lower().rindex(".html", -5) + 5]
 
-# %% ../../nbs/product/options.ipynb #623dd726
+# %% ../../nbs/product/options.ipynb #d8ad2bd6
 _SHARE = _reader("a number from 0 to 1", lambda value: _within(float(value), 0, 1))
 _FILES: dict[str, Any] = {"metavar": "FILE", "action": "append", "default": []}
 OPTIONS: dict[str, dict[str, Any]] = {

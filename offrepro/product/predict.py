@@ -17,7 +17,7 @@ from ..core.reading import BATCH_ROWS
 from .scorer import Scorer
 from .streaming import TextFile
 
-# %% ../../nbs/product/predict.ipynb #73fe2387
+# %% ../../nbs/product/predict.ipynb #6e9574c0
 def explain(model: Scorer, texts: list[str], flagged: np.ndarray, most: int = 3) -> list[str]:
     "For each text, the words that do most to make it flagged, or to keep it from being flagged."
     split, logits = [text.split() for text in texts], partial(model.logits, workers=1)
@@ -39,7 +39,7 @@ def explain(model: Scorer, texts: list[str], flagged: np.ndarray, most: int = 3)
         explanations.append(" ".join(word for effect, word in effects[:most] if effect > max(0, effects[0][0] / 5)))
     return explanations
 
-# %% ../../nbs/product/predict.ipynb #e761a780
+# %% ../../nbs/product/predict.ipynb #64fad3b7
 def _predictions(model: Scorer, threshold: float, with_words: bool, texts: list[str]) -> pl.DataFrame:
     scores = model.scores(texts, workers=1).round(6)
     added = pl.DataFrame({"score": scores, "offensive": (scores >= threshold).astype(np.int8)})

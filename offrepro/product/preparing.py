@@ -16,7 +16,7 @@ from ..methods.default_rules import lexicon
 from ..methods.patterns import without_words
 from ..methods.rules import Comments
 
-# %% ../../nbs/product/preparing.ipynb #f32ca673
+# %% ../../nbs/product/preparing.ipynb #36d2007a
 _COMMON = [
     "the",
     "and",
@@ -42,19 +42,19 @@ def is_english(texts: Sequence[str]) -> bool:
     words = Comments(texts[:: len(texts) // 2000 + 1]).lower.str.extract_all(r"\pL+").explode().drop_nulls()
     return bool(len(words) and words.is_in(_COMMON).to_numpy().mean() >= 0.06)
 
-# %% ../../nbs/product/preparing.ipynb #4f942a65
+# %% ../../nbs/product/preparing.ipynb #0f9fba3b
 def without_groups(texts: Sequence[str]) -> list[str]:
     "Lower-cased texts without the words that name a group."
     return without_words(texts, lexicon()["groups"])
 
-# %% ../../nbs/product/preparing.ipynb #b33908dd
+# %% ../../nbs/product/preparing.ipynb #38428912
 def five_folds(corpus: Corpus, seed: int) -> np.ndarray:
     "Each row's fold, with the classes spread evenly."
     keys = [crc32(" ".join(text.casefold().split()).encode(), seed % 2**32) for text in corpus.texts]
     _, first, twin = np.unique(keys, return_index=True, return_inverse=True)
     return np.argsort(np.argsort(corpus.labels[first], kind="stable"))[twin] % 5
 
-# %% ../../nbs/product/preparing.ipynb #e04fb789
+# %% ../../nbs/product/preparing.ipynb #6568b4e6
 FEW_LABELS, PART_CHARACTERS = 5000, 25_000_000
 
 

@@ -20,7 +20,7 @@ from .blending import Blend, to_scores
 from .fast_model import FastModel
 from .model_folder import read_model, write_model
 
-# %% ../../nbs/product/scorer.ipynb #94f6b787
+# %% ../../nbs/product/scorer.ipynb #0509ba71
 @dataclass
 class Scorer:
     "The fast model, the transformer if there is one, the logit that scores 0.5, and notes on the training."
@@ -63,7 +63,7 @@ class Scorer:
         content = {"fast": fast, "tuned": tuned, "cut": self.cut, "settings": self.settings, "summary": self.summary}
         write_model(folder, content, self._write_weights)
 
-
+# %% ../../nbs/product/scorer.ipynb #784da47f
 def load_scorer(folder: str | Path) -> Scorer:
     "What `Scorer.save` wrote."
     content, weights = read_model(folder)

@@ -19,7 +19,7 @@ from ..core.parallel import Workers, parallel_map
 from ..core.reading import BATCH_ROWS, read_batches
 from ..core.writing import add_columns, write_batches
 
-# %% ../../nbs/product/streaming.ipynb #61fedd6e
+# %% ../../nbs/product/streaming.ipynb #516568da
 @dataclass(frozen=True)
 class TextFile:
     "A user's file, with the name of its text column and its encoding where they are unusual."

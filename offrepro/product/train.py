@@ -22,7 +22,7 @@ from ..core.writing import write_batches
 from .classifier import OffenseClassifier
 from .streaming import TextFile
 
-# %% ../../nbs/product/train.ipynb #db4abc92
+# %% ../../nbs/product/train.ipynb #b3c23806
 def rows_to_label(model: OffenseClassifier, pool: Corpus, each: int = 100) -> pl.DataFrame:
     "A random sample of `pool` and its most uncertain rows, shuffled together."
     rng = np.random.default_rng(model.seed)
@@ -36,7 +36,7 @@ def rows_to_label(model: OffenseClassifier, pool: Corpus, each: int = 100) -> pl
     table = pl.DataFrame({"text": list(picked), "label": None, "picked": list(picked.values())})
     return table[rng.permutation(len(table))]
 
-# %% ../../nbs/product/train.ipynb #55c43168
+# %% ../../nbs/product/train.ipynb #fedc8e5b
 def _free_name(folder: Path, inputs: Sequence[Path]) -> Path:
     for number in count(1):
         path = folder / ("to_label.xlsx" if number == 1 else f"to_label_{number}.xlsx")
@@ -52,7 +52,7 @@ def _is_untouched(path: Path) -> bool:
         return False
     return table.null_count().row(0) == (0, len(table), 0)
 
-# %% ../../nbs/product/train.ipynb #1a1187ed
+# %% ../../nbs/product/train.ipynb #67360528
 _SIGNALS = {
     "rules": "word lists and patterns",
     "weak": "n-grams learnt from the rules",
@@ -83,7 +83,7 @@ def training_report(model: OffenseClassifier, to_label: Path | None) -> str:
         )
     return "\n".join(lines) + "\n"
 
-# %% ../../nbs/product/train.ipynb #3a027610
+# %% ../../nbs/product/train.ipynb #33a91ee5
 def _check_for_unnamed_labels(table: pl.DataFrame, path: str | Path) -> None:
     pairs = [{"0", "1"}, {"off", "not"}, {"true", "false"}, {"yes", "no"}]
     flat = table.head(5000).select(c for c, kind in table.schema.items() if not kind.is_nested() and kind != pl.Binary)
@@ -112,7 +112,7 @@ def _read_texts(source: TextFile, optional_name: bool) -> tuple[Corpus, np.ndarr
     name = None if optional_name and find_column(table, "text", source.text) is None else source.text
     return unlabelled(as_texts(require_column(table, "text", name))), np.ones(len(table), bool)
 
-
+# %% ../../nbs/product/train.ipynb #41230e66
 def train_file(
     model: OffenseClassifier,
     source: TextFile,
