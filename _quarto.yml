@@ -7,6 +7,7 @@ format:
     toc: true
     css: styles.css
     code-overflow: wrap
+    tbl-colwidths: false
     grid:
       body-width: 1100px
       margin-width: 180px

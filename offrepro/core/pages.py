@@ -39,7 +39,7 @@ def _table(table: Table) -> str:
     body = "\n".join(f"<tr>{''.join(_cell(row.get(column)) for column in columns)}</tr>" for row in table.rows)
     note = f"<p><small>{escape(table.note)}</small></p>" if table.note else ""
     return (
-        f'<p><strong>{escape(table.title)}</strong></p><div style="overflow-x:auto">'
+        f'<p><strong>{escape(table.title)}</strong></p><div style="overflow-x:auto;margin-bottom:1em">'
         f'<table class="table table-sm" data-quarto-disable-processing="true"><thead><tr>{head}</tr></thead>'
         f"<tbody>{body}</tbody></table></div>{note}"
     )
