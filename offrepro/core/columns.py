@@ -77,7 +77,10 @@ def composed(texts: list[str]) -> list[str]:
         raise UserError(
             f"The text in row {row} holds half of a character, such as \\ud83d alone. Remove it."
         ) from error
-    return pl.Series(texts).str.normalize("NFC").to_list() if changed else texts
+    if not changed:
+        return texts
+    rewritten = dict(zip(changed, pl.Series(changed).str.normalize("NFC"), strict=True))
+    return [text if text.isascii() else rewritten.get(text, text) for text in texts]
 
 # %% ../../nbs/core/columns.ipynb #2b5e5f45
 UNLABELLED = -1

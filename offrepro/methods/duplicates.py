@@ -8,6 +8,7 @@ __all__ = ['distinct_rows']
 # %% ../../nbs/methods/duplicates.ipynb #9f6dd3f2
 from collections.abc import Iterable, Sequence
 from itertools import chain
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -31,45 +32,60 @@ def _word_sets(hashes: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.
         offsets[row + 1], start = count, start + length
     return words[:count], offsets
 
+# %% ../../nbs/methods/duplicates.ipynb #fe6e9f82
+@njit(inline="always")
+def _share_more(first: np.ndarray, second: np.ndarray, needed: float) -> bool:
+    shared = i = j = 0
+    while shared <= needed < shared + min(len(first) - i, len(second) - j):
+        shared, i, j = shared + (first[i] == second[j]), i + (first[i] <= second[j]), j + (first[i] >= second[j])
+    return shared > needed
+
+# %% ../../nbs/methods/duplicates.ipynb #65e0adf9
+@njit(inline="always")
+def _mark(words: np.ndarray) -> int:
+    mark = 0
+    for word in words:
+        mark ^= 1 << (word & 63)
+    return mark
+
 
 @njit(inline="always")
-def _overlap(first: np.ndarray, second: np.ndarray) -> int:
-    shared = i = j = 0
-    while i < len(first) and j < len(second):
-        shared, i, j = shared + (first[i] == second[j]), i + (first[i] <= second[j]), j + (first[i] >= second[j])
-    return shared
+def _count_bits(bits: Any) -> int:
+    bits, count = np.uint64(bits), 0
+    while bits:
+        bits, count = bits & (bits - np.uint64(1)), count + 1
+    return count
 
 # %% ../../nbs/methods/duplicates.ipynb #af81756d
 @njit(cache=True)
 def _keep_first(words: np.ndarray, offsets: np.ndarray, threshold: float, fixed: int) -> np.ndarray:
-    keep = np.ones(len(offsets) - 1, np.bool_)
-    capacity = int(len(words) * (1 - threshold)) + 2 * len(keep) + 1
-    first_group = np.full(words.max() + 1, -1, np.int32)
-    groups = np.empty((capacity, 4), np.int32)  # size, words left, first entry, next group
-    entries = np.empty((capacity, 2), np.int32)  # row, next entry
-    group_count = entry_count = 0
+    sizes, room = np.diff(offsets), np.zeros(words.max() + 2, np.int64)
+    keep, prefixes = np.ones(len(sizes), np.bool_), sizes - (threshold * sizes + 1e-9).astype(np.int64)
     for row in range(len(keep)):
+        for word in words[offsets[row] : offsets[row] + prefixes[row]]:
+            room[word + 1] += 1
+    starts, ends, entry_count = np.cumsum(room), np.cumsum(room), 0
+    groups = np.empty((starts[-1], 3), np.int32)  # size, words left, first entry
+    entries = np.empty((starts[-1], 2), np.int32)  # row, next entry
+    marks = np.empty(len(keep), np.int64)
+    for row, size in enumerate(sizes):
         own = words[offsets[row] : offsets[row + 1]]
-        size = len(own)
-        prefix = size - int(threshold * size + 1e-9)
-        for place in range(prefix):
-            group = first_group[own[place]] if row >= fixed else -1
-            while group >= 0 and keep[row]:
-                needed = threshold * (size + groups[group, 0]) / (1 + threshold) + 1e-9
+        marks[row] = _mark(own)
+        for place in range(prefixes[row] if row >= fixed else 0):
+            for group in range(starts[own[place]], ends[own[place]]):
+                both = size + groups[group, 0]
+                needed = threshold / (1 + threshold) * both + 1e-9
                 entry = groups[group, 2] if min(size - place, groups[group, 1]) > needed else -1
                 while entry >= 0 and keep[row]:
-                    other = entries[entry, 0]
-                    keep[row] = _overlap(own[place:], words[offsets[other] : offsets[other + 1]]) <= needed
-                    entry = entries[entry, 1]
-                group = groups[group, 3]
-        for place in range(prefix if keep[row] else 0):
-            group = first_group[own[place]]
-            while group >= 0 and (groups[group, 0] != size or groups[group, 1] != size - place):
-                group = groups[group, 3]
-            if group < 0:
-                group, group_count = group_count, group_count + 1
-                groups[group] = size, size - place, -1, np.int64(first_group[own[place]])
-                first_group[own[place]] = group
+                    other, entry = entries[entry, 0], entries[entry, 1]
+                    if _count_bits(marks[row] ^ marks[other]) < both - 2 * needed:
+                        keep[row] = not _share_more(own[place:], words[offsets[other] : offsets[other + 1]], needed)
+        for place in range(prefixes[row] if keep[row] else 0):
+            group, end = starts[own[place]], ends[own[place]]
+            while group < end and (groups[group, 0] != size or groups[group, 1] != size - place):
+                group += 1
+            if group == end:
+                groups[group], ends[own[place]] = (size, size - place, -1), end + 1
             entries[entry_count] = row, np.int64(groups[group, 2])
             groups[group, 2], entry_count = entry_count, entry_count + 1
     return keep

@@ -22,8 +22,8 @@ from ..core.errors import UserError
 from ..core.reading import read_lines
 from .rules import Comments
 
-# %% ../../nbs/methods/patterns.ipynb #d930a2ca
-SMALL_BATCH = 500
+# %% ../../nbs/methods/patterns.ipynb #c352d6d5
+SMALL_BATCH = 2000
 SPACES = "[\t-\r \x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]+"
 _NOT_WORD = r"(?:_|[^\pL\pM\p{Nd}\p{Nl}\p{Pc}" + "\u200c\u200dⒶ-ⓩ🄰-🅉🅐-🅩🅰-🆉])"
 
