@@ -906,6 +906,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                 'offrepro/product/learning.py'),
                                            'offrepro.product.learning._nothing_to_learn_from': ( 'product/learning.html#_nothing_to_learn_from',
                                                                                                  'offrepro/product/learning.py'),
+                                           'offrepro.product.learning._part_heads': ( 'product/learning.html#_part_heads',
+                                                                                      'offrepro/product/learning.py'),
                                            'offrepro.product.learning.learn': ( 'product/learning.html#learn',
                                                                                 'offrepro/product/learning.py')},
             'offrepro.product.model_folder': { 'offrepro.product.model_folder.read_model': ( 'product/model_folder.html#read_model',

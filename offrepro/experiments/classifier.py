@@ -154,7 +154,7 @@ def _costs(results: dict[tuple[str, str], list[dict[str, Any]]], rows: dict[str,
                 table.append(row | {"seconds to train": round(results[name, effort][0]["seconds"])})
     note = (
         "The estimate is the first seed's, on held-out training labels. A test set may be easier or harder than "
-        "those. Each fit had one core."
+        "those. Each fit had one core, which other work sometimes shared."
     )
     return Table("What training reported, and what it took", table, note)
 

@@ -17,15 +17,17 @@ from .hashing import table_logits
 from .text_model import BinaryClassifier
 
 # %% ../../nbs/models/linear.ipynb #11e005d1
-def fit_logistic(features: Any, labels: np.ndarray, weights: np.ndarray, C: float) -> tuple[np.ndarray, float]:
-    "The coefficients and intercept of an L2-penalised logistic regression."
+def fit_logistic(
+    features: Any, labels: np.ndarray, weights: np.ndarray, C: float, tolerance: float = 0.1
+) -> tuple[np.ndarray, float]:
+    "The coefficients and intercept of an L2-penalised logistic regression. `tolerance` is for sparse features."
     from sklearn.linear_model import LogisticRegression
 
     shares = np.concatenate([weights * (1 - labels), weights * labels])
     classes, rows = np.divmod(np.flatnonzero(shares > 1e-4), len(labels))
     if len(set(classes)) < 2:
         return np.zeros(features.shape[1]), 6.0 if classes.any() else -6.0
-    options = {"solver": "liblinear", "dual": True, "tol": 0.1, "random_state": 0} if issparse(features) else {}
+    options = {"solver": "liblinear", "dual": True, "tol": tolerance, "random_state": 0} if issparse(features) else {}
     model = LogisticRegression(C=C, max_iter=2000, **options)
     model.fit(features[rows], classes, sample_weight=shares[shares > 1e-4])
     return model.coef_[0], float(model.intercept_[0])
@@ -75,15 +77,20 @@ class NgramHead(BinaryClassifier):
     "Logistic regression on the features of `NgramEncoder`. Heads that are given one `idf` can be added up."
 
     def __init__(
-        self, C: float = 4.0, ratios: bool = False, balanced: bool = False, idf: np.ndarray | None = None
+        self,
+        C: float = 4.0,
+        ratios: bool = False,
+        balanced: bool = False,
+        idf: np.ndarray | None = None,
+        tolerance: float = 0.1,
     ) -> None:
-        self.C, self.ratios, self.balanced, self.idf = C, ratios, balanced, idf
+        self.C, self.ratios, self.balanced, self.idf, self.tolerance = C, ratios, balanced, idf, tolerance
 
     def fit(self, X: csr_matrix, y: Any) -> Self:
         labels, idf = np.asarray(y, dtype=float), inverse_frequency(X) if self.idf is None else self.idf
         emphasis = (_count_ratios(X, labels) if self.ratios else X.getnnz(axis=0) > 0) * (idf > 0)
         weights = balancing_weights(labels) if self.balanced else np.ones(len(labels))
-        coefficients, self.intercept_ = fit_logistic(scaled(X, idf, emphasis), labels, weights, self.C)
+        coefficients, self.intercept_ = fit_logistic(scaled(X, idf, emphasis), labels, weights, self.C, self.tolerance)
         self.table_, used = np.zeros((len(idf), 2), np.float32), emphasis > 0
         self.table_[used, 0], self.table_[:, 1] = (idf * emphasis)[used] * coefficients[: used.sum()], idf**2
         return self

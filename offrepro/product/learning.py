@@ -8,6 +8,7 @@ __all__ = ['MOST_POOL', 'ENOUGH_HELD_OUT', 'Learned', 'learn']
 # %% ../../nbs/product/learning.ipynb #5a2e035a
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from scipy.sparse import csr_matrix
@@ -17,6 +18,7 @@ from threadpoolctl import threadpool_limits
 from ..core.corpus import Corpus
 from ..core.errors import UserError
 from ..core.metrics import log_loss
+from ..core.parallel import parallel_map
 from ..methods.label_model import BalanceModel
 from ..methods.rules import apply_rules
 from ..methods.selection import Quota
@@ -63,6 +65,14 @@ def _features(texts: list[str]) -> tuple[np.ndarray, csr_matrix]:
 
 def _head(name: str, idf: np.ndarray) -> NgramHead:
     return NgramHead(4, name == "ratios", balanced=True, idf=idf)
+
+# %% ../../nbs/product/learning.ipynb #cd8885d4
+def _part_heads(names: list[str], idf: np.ndarray, part: Corpus) -> list[tuple[str, np.ndarray, NgramHead]]:
+    columns, features = _features(part.texts)
+    return [
+        (name, columns, _head(name, idf[columns]).set_params(tolerance=3.0).fit(features, part.labels))
+        for name in names
+    ]
 
 # %% ../../nbs/product/learning.ipynb #c5f508a7
 class _Recipe:
@@ -115,9 +125,8 @@ class _Recipe:
     ) -> Iterator[tuple[str, np.ndarray, NgramHead]]:
         for name in names:
             yield name, self.columns, self.heads.get(name) or self._supervised(name, np.arange(len(self.labelled)))
-        for part in other_parts:
-            columns, features = _features(part.texts)
-            yield from ((name, columns, _head(name, idf[columns]).fit(features, part.labels)) for name in names)
+        for heads in parallel_map(partial(_part_heads, names, idf), other_parts, workers=2):
+            yield from heads
 
     def finish(self, blend: Blend, other_parts: Sequence[Corpus] = ()) -> FastModel:
         "Fit the supervised heads on all labels, and add up the tables."
