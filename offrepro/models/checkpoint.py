@@ -17,6 +17,11 @@ from ..core.errors import inform
 from ..core.storage import atomic, cache_folder, fingerprint
 
 # %% ../../nbs/models/checkpoint.ipynb #a2ad2baa
+def _generator(weights: list[Any]) -> Any:
+    "What holds the random state that dropout draws on: each kind of device has its own."
+    return torch if weights[0].is_cpu else torch.get_device_module(weights[0].device)
+
+
 class Checkpoint:
     "The state of training `weights` with `optimiser`. Without an `identity`, nothing is saved."
 
@@ -32,7 +37,8 @@ class Checkpoint:
     def save_if_due(self, *progress: Any) -> None:
         "Save the state, and the loop's own `progress`, if enough time has passed."
         if self.identity and time.monotonic() - self.last >= self.seconds_between:
-            state = [[weights.data for weights in self.weights], self.optimiser.state_dict(), torch.get_rng_state()]
+            random_state = _generator(self.weights).get_rng_state()
+            state = [[weights.data for weights in self.weights], self.optimiser.state_dict(), random_state]
             with atomic(self.path) as draft, open(draft, "wb") as stream:
                 try:
                     torch.save([*state, progress], stream)
@@ -48,7 +54,7 @@ class Checkpoint:
         for weights, value in zip(self.weights, values, strict=True):
             weights.data.copy_(value)
         self.optimiser.load_state_dict(optimiser)
-        torch.set_rng_state(random_state)
+        _generator(self.weights).set_rng_state(random_state)
         inform(f"Resuming an earlier fit from step {progress[0]:,}.")
         return progress
 
