@@ -51,7 +51,11 @@ class FastModel:
 
     def logits(self, texts: list[str]) -> np.ndarray:
         "Log-odds of offence."
-        logits = table_logits(*hash_ngrams(texts, WORDS, CHARS), self.table) + self.intercept
+        return table_logits(*hash_ngrams(texts, WORDS, CHARS), self.table) + self.rule_logits(texts)
+
+    def rule_logits(self, texts: list[str]) -> np.ndarray:
+        "What the intercept and the rules add to the log-odds."
+        logits = np.full(len(texts), self.intercept, dtype=float)
         for name, signal in rule_signals(self.rules, apply_rules(self.rules, texts, workers=1)).items():
             logits += self.rule_weights.get(name, 0.0) * signal
         return logits

@@ -6,9 +6,8 @@
 __all__ = ['MOST_POOL', 'ENOUGH_HELD_OUT', 'Learned', 'learn']
 
 # %% ../../nbs/product/learning.ipynb #5a2e035a
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_matrix
@@ -18,7 +17,6 @@ from threadpoolctl import threadpool_limits
 from ..core.corpus import Corpus
 from ..core.errors import UserError
 from ..core.metrics import log_loss
-from ..core.parallel import parallel_map
 from ..methods.label_model import BalanceModel
 from ..methods.rules import apply_rules
 from ..methods.selection import Quota
@@ -27,7 +25,8 @@ from ..models.linear import NgramHead, inverse_frequency
 from ..models.ngrams import NgramEncoder
 from .blending import Blend, Prior, fit_blend, held_out_logits
 from .fast_model import CHARS, WORDS, FastModel, rule_signals, rules_for
-from .preparing import FEW_LABELS, five_folds, is_english, parts_of, without_groups
+from .preparing import FEW_LABELS, five_folds, is_english, without_groups
+from .refining import refine, sample_rows
 from ..self_training import SelfTraining
 
 # %% ../../nbs/product/learning.ipynb #0a5f92bb
@@ -62,18 +61,6 @@ def _features(texts: list[str]) -> tuple[np.ndarray, csr_matrix]:
         (features.data, places[features.indices], features.indptr), (len(texts), places[-1] + 1)
     )
 
-
-def _head(name: str, idf: np.ndarray) -> NgramHead:
-    return NgramHead(4, name == "ratios", balanced=True, idf=idf)
-
-# %% ../../nbs/product/learning.ipynb #cd8885d4
-def _part_heads(names: list[str], idf: np.ndarray, part: Corpus) -> list[tuple[str, np.ndarray, NgramHead]]:
-    columns, features = _features(part.texts)
-    return [
-        (name, columns, _head(name, idf[columns]).set_params(tolerance=3.0).fit(features, part.labels))
-        for name in names
-    ]
-
 # %% ../../nbs/product/learning.ipynb #c5f508a7
 class _Recipe:
     def __init__(self, labelled: Corpus, pool: Corpus, words: Sequence[str], english: bool, seed: int) -> None:
@@ -101,7 +88,7 @@ class _Recipe:
         return blend
 
     def _supervised(self, name: str, rows: np.ndarray) -> NgramHead:
-        head, labels = _head(name, self.idf), self.labelled.labels
+        head, labels = NgramHead(4, name == "ratios", balanced=True, idf=self.idf), self.labelled.labels
         if name != "self-training" or len(set(labels[rows])) < 2:
             return head.fit(self.features[rows], labels[rows])
         pool = np.arange(len(labels), len(self.texts))[:10_000]
@@ -120,25 +107,17 @@ class _Recipe:
                 self.signals[name][rows] = np.clip(head.decision_function(self.features[rows]), -8, 8)
         return np.flatnonzero(folds < count)
 
-    def _final_heads(
-        self, names: list[str], idf: np.ndarray, other_parts: Sequence[Corpus]
-    ) -> Iterator[tuple[str, np.ndarray, NgramHead]]:
-        for name in names:
-            yield name, self.columns, self.heads.get(name) or self._supervised(name, np.arange(len(self.labelled)))
-        for heads in parallel_map(partial(_part_heads, names, idf), other_parts, workers=2):
-            yield from heads
-
-    def finish(self, blend: Blend, other_parts: Sequence[Corpus] = ()) -> FastModel:
+    def finish(self, blend: Blend) -> FastModel:
         "Fit the supervised heads on all labels, and add up the tables."
         idf = np.full(COLUMNS, self.idf.max())  # unknown n-grams dilute a text as rare ones do
         idf[self.columns[self.idf > 0]] = self.idf[self.idf > 0]
         table, intercept = np.zeros((COLUMNS, 2), np.float32), blend.intercept
         table[:, 1] = idf**2
-        names = [name for name in _HEAD_PRIORS if blend.weights.get(name)]
-        for name, columns, head in self._final_heads(names, idf, other_parts):
-            weight = blend.weights[name] / (1 + len(other_parts))
-            table[columns, 0] += weight * head.table_[:, 0]
-            intercept += weight * head.intercept_
+        for name in _HEAD_PRIORS:
+            if weight := blend.weights.get(name):
+                head = self.heads.get(name) or self._supervised(name, np.arange(len(self.labelled)))
+                table[self.columns, 0] += weight * head.table_[:, 0]
+                intercept += weight * head.intercept_
         rule_weights = {name: weight for name, weight in blend.weights.items() if name not in _HEAD_PRIORS}
         return FastModel(self.english, self.words, rule_weights, float(intercept), table)
 
@@ -171,7 +150,7 @@ def _from_rules(recipe: _Recipe) -> Learned:
     return Learned(recipe.finish(blend), list(blend.weights), np.zeros(0, dtype=int), np.zeros(0))
 
 # %% ../../nbs/product/learning.ipynb #57972494
-def _from_labels(recipe: _Recipe, other_parts: Sequence[Corpus]) -> Learned:
+def _from_labels(recipe: _Recipe) -> Learned:
     labels = recipe.labelled.labels
     weak = recipe.weak_blend() if len(labels) < FEW_LABELS else None
     start = Prior(weak.intercept / 2 if weak else float(logit(labels.mean())), 2.0)
@@ -185,9 +164,7 @@ def _from_labels(recipe: _Recipe, other_parts: Sequence[Corpus]) -> Learned:
         if log_loss(labels, without) <= log_loss(labels, held_out):
             priors, held_out = plain, without
     blend = fit_blend(signals, priors, labels, start)
-    return Learned(
-        recipe.finish(blend, other_parts), [name for name in _PRIORS if blend.weights.get(name)], checked, held_out
-    )
+    return Learned(recipe.finish(blend), [name for name in _PRIORS if blend.weights.get(name)], checked, held_out)
 
 # %% ../../nbs/product/learning.ipynb #c26d91a4
 def learn(
@@ -196,10 +173,15 @@ def learn(
     "Train the fast model. With 5,000 labels or more, the pool is not used."
     english = is_english(labelled.texts + pool.texts) if english is None else english
     pool = pool[np.random.default_rng(seed).permutation(len(pool))[: MOST_POOL * (len(labelled) < FEW_LABELS)]]
-    first, *others = parts_of(labelled, seed)
-    recipe = _Recipe(labelled[first], pool, words, english, seed)
+    sample = sample_rows(labelled, seed)
+    recipe = _Recipe(labelled[sample], pool, words, english, seed)
     with threadpool_limits(1, "blas"):  # threads only slow the blend's small matrices down
         if np.bincount(labelled.labels, minlength=2).min() < 2:
             return _from_rules(recipe)
-        learned = _from_labels(recipe, [labelled[rows] for rows in others])
-    return replace(learned, checked=first[learned.checked])
+        learned = _from_labels(recipe)
+    if len(sample) == len(labelled):
+        return learned
+    model, checked, held_out = refine(learned.model, labelled, sample, seed)
+    if len(checked) < ENOUGH_HELD_OUT:
+        checked, held_out = sample[learned.checked], learned.held_out
+    return Learned(model, learned.used, checked, held_out)
