@@ -111,6 +111,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                 'offrepro/core/metrics.py'),
                                        'offrepro.core.metrics.mean_of': ('core/metrics.html#mean_of', 'offrepro/core/metrics.py'),
                                        'offrepro.core.metrics.paired_test': ('core/metrics.html#paired_test', 'offrepro/core/metrics.py'),
+                                       'offrepro.core.metrics.precision_recall': ( 'core/metrics.html#precision_recall',
+                                                                                   'offrepro/core/metrics.py'),
                                        'offrepro.core.metrics.summary': ('core/metrics.html#summary', 'offrepro/core/metrics.py')},
             'offrepro.core.pages': { 'offrepro.core.pages._cell': ('core/pages.html#_cell', 'offrepro/core/pages.py'),
                                      'offrepro.core.pages._table': ('core/pages.html#_table', 'offrepro/core/pages.py'),

@@ -85,11 +85,11 @@ def _predict(options: argparse.Namespace) -> None:
 def _evaluate(options: argparse.Namespace) -> None:
     from offrepro.core.corpus import read_corpus
     from offrepro.core.storage import write_text
-    from offrepro.product.classifier import load
     from offrepro.product.evaluate import evaluate, evaluation_page, evaluation_text
+    from offrepro.product.scorer import load_scorer
 
     data = read_corpus(options.file, options.text, options.label, options.label_map, options.encoding)
-    result = evaluate(load(options.model), data, options.threshold, options.precision)
+    result = evaluate(load_scorer(options.model), data, options.threshold, options.precision)
     if options.report:
         write_text(options.report, evaluation_page(result))
     print(json.dumps(result, indent=1) if options.json else evaluation_text(result))

@@ -9,41 +9,38 @@ __all__ = ['evaluate', 'evaluation_text', 'evaluation_page']
 from typing import Any
 
 import numpy as np
-from sklearn.metrics import precision_recall_curve
 
 from ..core.columns import composed
 from ..core.corpus import Corpus
 from ..core.errors import UserError
 from ..core.findings import Plot, Table
-from ..core.metrics import Interval, confusion, f1_interval, macro_f1, summary
+from ..core.metrics import Interval, confusion, f1_interval, macro_f1, precision_recall, summary
 from ..core.pages import cell_text, page, to_html
 from ..methods.label_model import BalanceModel
 from ..methods.rules import apply_rules
-from .classifier import OffenseClassifier
+from .scorer import Scorer
 
 # %% ../../nbs/product/evaluate.ipynb #dda889fa
 def _operating_points(labels: np.ndarray, scores: np.ndarray, wanted: list[float]) -> dict[str, Any]:
     if not labels.any():
         return {"thresholds": [], "precision_recall": []}
-    precision, recall, thresholds = precision_recall_curve(labels, scores)
+    precision, recall, thresholds = precision_recall(labels, scores)
     points, levels = [], np.linspace(0.05, 1, 20).round(2).tolist()
     for goal in wanted:
-        first = next(iter(np.flatnonzero(precision[:-1] >= goal)), None)
+        first = next(iter(np.flatnonzero(precision >= goal)), None)
         found = [None, None] if first is None else [float(thresholds[first]), float(recall[first])]
         points.append({"precision": goal, "threshold": found[0], "recall": found[1]})
     curve = [{"recall": level, "precision": float(precision[recall >= level].max())} for level in levels]
     return {"thresholds": points, "precision_recall": curve}
 
 # %% ../../nbs/product/evaluate.ipynb #b9251081
-def evaluate(
-    model: OffenseClassifier, data: Corpus, threshold: float = 0.5, precision: float | None = None
-) -> dict[str, Any]:
+def evaluate(scorer: Scorer, data: Corpus, threshold: float = 0.5, precision: float | None = None) -> dict[str, Any]:
     "Metrics, baselines, thresholds and the worst errors, on the labelled rows of `data`."
     rows = np.flatnonzero(data.labels >= 0)
     if not len(rows):
         raise UserError("No row has a label, so there is nothing to evaluate on. Name the column with --label COL.")
     texts, labels = composed(data[rows].texts), data.labels[rows]
-    scores, rules = model.scores(texts).round(6), model.scorer_.fast.rules
+    scores, rules = scorer.scores(texts).round(6), scorer.fast.rules
     baselines = {"always_clean": macro_f1(labels, 0 * labels), "always_offensive": macro_f1(labels, 0 * labels + 1)}
     if rules:
         votes = apply_rules(rules, texts)

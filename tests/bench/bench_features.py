@@ -74,7 +74,7 @@ FEATURES = {
     ),
     "evaluate": Feature(
         "evaluate",
-        lambda rows, model: evaluate(model, rows),
+        lambda rows, model: evaluate(model.scorer_, rows),
         "evaluate {model} {file}",
         {"fastText and scikit-learn": (peers.fasttext_report, 100_000)},
         note="The peer computes no interval and no baseline.",
