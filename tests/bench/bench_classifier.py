@@ -14,7 +14,7 @@ from offrepro.core.metrics import f1_gain, f1_interval, mean_of
 def training():
     """Training on 30,000 comments.
 
-    `offrepro train --effort fast` on Jigsaw, as a whole process.
+    The train command on Jigsaw, as a whole process.
     """
     comments = load_dataset("jigsaw").sample(30_000)
     for labels in [0, 500, 30_000]:
