@@ -15,7 +15,7 @@ from sklearn.model_selection import ParameterGrid
 
 from .core.columns import as_labels, as_texts
 from .core.corpus import Corpus
-from .core.metrics import macro_f1
+from .models.metrics import macro_f1
 from .models.text_model import BinaryClassifier, TextModel
 
 # %% ../nbs/papers/06_ensembles.ipynb #8792b7f5

@@ -38,7 +38,7 @@ _CAPITAL = regex.compile(r"(?<=\p{Ll})(?=\p{Lu})")
 
 
 def _split_hashtag(tag: str, english: bool) -> str:
-    from offrepro.methods.segmentation import segment  # slow to load, and most words are no hashtag
+    from offrepro.text.segmentation import segment  # slow to load, and most words are no hashtag
 
     parts = [segment(part) if english and part.isascii() else _CAPITAL.split(part) for part in tag.split("_") if part]
     return "#" + " ".join(word for part in parts for word in part)

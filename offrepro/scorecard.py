@@ -11,9 +11,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from .core.findings import FAILS, HOLDS, INCONCLUSIVE, NOT_TESTABLE, Findings, Table
-from .core.pages import findings_html, page, to_html
 from .core.storage import write_text
+from .experiments.findings import FAILS, HOLDS, INCONCLUSIVE, NOT_TESTABLE, Findings, Table
+from .experiments.pages import findings_html, page, to_html
 
 # %% ../nbs/papers/07_scorecard.ipynb #cb219f3a
 SECTIONS = ["preprocessing", "threshold-grid", "ted", "self-training", "weak-supervision", "ensembles", "classifier"]

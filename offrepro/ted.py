@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from .core.errors import UserError
-from .core.metrics import Interval, mean_interval
+from .models.metrics import Interval, mean_interval
 from .models.transformer import SentenceEncoder
 
 # %% ../nbs/papers/03_ted.ipynb #b92e15ca

@@ -6,8 +6,8 @@ from openpyxl import load_workbook
 
 from offrepro.core.reading import read_table
 from offrepro.core.sample import sample_corpus
-from offrepro.methods import parsing
 from offrepro.models.transformer import TINY_BERT
+from offrepro.text import parsing
 
 
 def test_train_predict_evaluate(offrepro, comments, tmp_path):

@@ -6,8 +6,8 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
-from offrepro.core.downloads import fetch
 from offrepro.core.errors import UserError
+from offrepro.study.datasets import fetch
 
 CONTENT = b"one\ntwo\n"
 DIGEST = hashlib.sha256(CONTENT).hexdigest()

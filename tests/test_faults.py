@@ -14,8 +14,8 @@ import pytest
 from offrepro import load
 from offrepro.core.reading import read_table
 from offrepro.core.sample import sample_corpus
-from offrepro.models.checkpoint import Checkpoint
 from offrepro.models.fine_tuning import TransformerHead, fine_tuner
+from offrepro.models.training import Checkpoint
 from offrepro.models.transformer import TINY_BERT
 
 OFFREPRO = Path(sys.executable).with_name("offrepro")

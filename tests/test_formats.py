@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from offrepro import load
-from offrepro.product.model_folder import FORMAT
+from offrepro.classifier.model_folder import FORMAT
 
 
 @pytest.mark.parametrize("version", range(1, FORMAT + 1))

@@ -7,7 +7,7 @@ import pytest
 
 from offrepro import OffenseClassifier, load
 from offrepro.core.corpus import Corpus
-from offrepro.core.metrics import macro_f1
+from offrepro.models.metrics import macro_f1
 from offrepro.product import learning
 
 

@@ -13,19 +13,18 @@ from hypothesis import strategies as st
 from sklearn.metrics import f1_score
 
 from offrepro.core.corpus import split_rows
-from offrepro.core.metrics import f1_interval, macro_f1
 from offrepro.core.reading import read_table
 from offrepro.core.writing import write_batches
-from offrepro.methods.arabic import normalise_arabic
-from offrepro.methods.default_rules import default_rules
-from offrepro.methods.duplicates import distinct_rows
-from offrepro.methods.label_model import BalanceModel
-from offrepro.methods.patterns import SMALL_BATCH, whole_words
-from offrepro.methods.profanity import contains_profanity
-from offrepro.methods.rules import Comments, Rule, apply_rules
-from offrepro.methods.segmentation import segment
-from offrepro.models.ngrams import NgramEncoder
+from offrepro.models.linear import NgramEncoder
+from offrepro.models.metrics import f1_interval, macro_f1
 from offrepro.preprocessing import STEPS, preprocess
+from offrepro.text.arabic import normalise_arabic
+from offrepro.text.default_rules import default_rules
+from offrepro.text.duplicates import distinct_rows
+from offrepro.text.label_model import BalanceModel
+from offrepro.text.parsing import contains_profanity
+from offrepro.text.rules import SMALL_BATCH, Comments, Rule, apply_rules, whole_words
+from offrepro.text.segmentation import segment
 
 wordsegment.load()
 

@@ -7,11 +7,10 @@ import pytest
 import wordsegment
 
 from offrepro import OffenseClassifier
-from offrepro.core.datasets import jigsaw_split, load_dataset
-from offrepro.core.downloads import fetch
-from offrepro.core.metrics import macro_f1
 from offrepro.core.reading import read_table
-from offrepro.methods.segmentation import segment
+from offrepro.models.metrics import macro_f1
+from offrepro.study.datasets import fetch, jigsaw_split, load_dataset
+from offrepro.text.segmentation import segment
 
 LABELLED = {
     "jigsaw": (36_001, 3462),

@@ -8,10 +8,10 @@ import pytest
 from distributed import LocalCluster
 
 from offrepro.core.parallel import parallel_map
-from offrepro.core.runs import Run
 from offrepro.core.sample import load_sample, sample_corpus
-from offrepro.methods.blog_rules import blog_rules
-from offrepro.methods.rules import apply_rules
+from offrepro.experiments.runs import Run
+from offrepro.text.rules import apply_rules
+from offrepro.weak_supervision import blog_rules
 
 
 @pytest.fixture(scope="module")

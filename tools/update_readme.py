@@ -3,11 +3,11 @@
 import re
 from pathlib import Path
 
-from offrepro.core.findings import Plot, Table, recorded
-from offrepro.core.metrics import Interval
-from offrepro.core.pages import cell_text
-from offrepro.core.plots import draw
 from offrepro.experiments.classifier import PUBLISHED, TARGETS
+from offrepro.experiments.findings import Plot, Table, recorded
+from offrepro.experiments.pages import cell_text
+from offrepro.experiments.plots import draw
+from offrepro.models.metrics import Interval
 from offrepro.scorecard import SECTIONS, tally
 
 ROOT = Path(__file__).resolve().parent.parent

@@ -13,17 +13,16 @@ from pathlib import Path
 import numpy as np
 
 from ..core.corpus import Corpus
-from ..core.findings import Findings, Table
-from ..core.plots import histogram
-from ..core.runs import Run
-from ..methods.arabic import is_usable, normalise_arabic
-from ..methods.duplicates import distinct_rows
-from ..models.kernel import SvmHead
-from ..models.ngrams import NgramEncoder
+from .findings import Findings, Table
+from .plots import histogram
+from .runs import Run
+from ..models.linear import NgramEncoder, SvmHead
 from ..models.pooling import PoolingHead
 from ..models.text_model import TextModel
 from ..models.transformer import MBERT, TINY_BERT, StateEncoder
 from ..models.word_vectors import WordVectorEncoder, train_word_vectors
+from ..text.arabic import is_usable, normalise_arabic
+from ..text.duplicates import distinct_rows
 
 # %% ../../nbs/experiments/arabic_setup.ipynb #b353d366
 @dataclass(frozen=True)

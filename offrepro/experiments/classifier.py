@@ -13,15 +13,15 @@ from typing import Any
 import numpy as np
 from sklearn.model_selection import TunedThresholdClassifierCV
 
-from ..core.findings import Findings, Plot, Table, judge
-from ..core.metrics import Interval, f1_gain, f1_interval, mean_of
-from ..core.runs import Run
+from ..classifier.estimator import OffenseClassifier
 from .classifier_tasks import Task, all_tasks
 from .ensembles import NLPDOVE, WINNERS
+from .findings import Findings, Plot, Table, judge
 from .hatecheck import hatecheck_tables
-from ..methods.profanity import contains_profanity
+from .runs import Run
+from ..models.metrics import Interval, f1_gain, f1_interval, mean_of
 from ..models.transformer import TINY_BERT
-from ..product.classifier import OffenseClassifier
+from ..text.parsing import contains_profanity
 
 # %% ../../nbs/experiments/classifier.ipynb #e22ad1cb
 @dataclass(frozen=True)

@@ -14,12 +14,12 @@ from sklearn.base import clone
 from sklearn.model_selection import ParameterSampler
 
 from ..core.corpus import Corpus
-from ..core.findings import Claim, Findings, Table, judge
-from ..core.metrics import f1_gain, f1_interval, macro_f1
-from ..core.runs import Run
 from .arabic_setup import Setup, classifiers, seeded
+from .findings import Claim, Findings, Table, judge
 from .jobs import encode_ahead
+from .runs import Run
 from .trials import quality
+from ..models.metrics import f1_gain, f1_interval, macro_f1
 from ..models.text_model import TextModel
 from ..models.transformer import StateEncoder, TokenEncoder, pretrained
 

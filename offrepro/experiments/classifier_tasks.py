@@ -9,9 +9,9 @@ __all__ = ['Task', 'all_tasks']
 from typing import NamedTuple
 
 from ..core.corpus import Corpus, unlabelled
-from ..core.datasets import jigsaw_split
-from ..core.runs import Run
 from .ensembles import NLPDOVE
+from .runs import Run
+from ..study.datasets import jigsaw_split
 
 # %% ../../nbs/experiments/classifier_tasks.ipynb #813f32b0
 class Task(NamedTuple):

@@ -12,15 +12,13 @@ from typing import Any
 import numpy as np
 
 from ..core.corpus import Corpus, split_rows
-from ..core.findings import Findings, Plot, Table
-from ..core.metrics import f1_gain, f1_interval
-from ..core.runs import Run
-from ..methods.blog_rules import blog_rules
-from ..methods.default_rules import default_rules
-from ..methods.label_model import BalanceModel, fit_snorkel
-from ..methods.patterns import Matches, Search, whole_words
-from ..methods.rules import apply_rules
-from ..weak_supervision import blog_classifier, covered
+from .findings import Findings, Plot, Table
+from .runs import Run
+from ..models.metrics import f1_gain, f1_interval
+from ..text.default_rules import default_rules
+from ..text.label_model import BalanceModel, fit_snorkel
+from ..text.rules import Matches, Search, apply_rules, whole_words
+from ..weak_supervision import blog_classifier, blog_rules, covered
 
 # %% ../../nbs/experiments/corrections.ipynb #70267c6e
 def _corrected_rules(bad_words: list[str]) -> dict[str, Any]:

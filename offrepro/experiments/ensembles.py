@@ -10,14 +10,14 @@ from typing import Any
 
 import numpy as np
 
-from ..core.findings import HOLDS, Claim, Findings, Plot, Table, judge
-from ..core.metrics import f1_gain, f1_interval, macro_f1, mean_interval, mean_of
-from ..core.runs import Run
 from ..ensembles import candidates, top_candidates, vote
+from .findings import HOLDS, Claim, Findings, Plot, Table, judge
 from .jobs import Job, score_models
 from .nlpdove_setup import SETTINGS, Settings, language_data, student
+from .runs import Run
 from .threshold_grid import PAPERS_CELL, olid_parts, pseudo_labelled
 from ..models.fine_tuning import fine_tuner
+from ..models.metrics import f1_gain, f1_interval, macro_f1, mean_interval, mean_of
 from ..models.text_model import TextModel
 
 # %% ../../nbs/experiments/ensembles.ipynb #b6a545d3

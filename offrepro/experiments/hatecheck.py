@@ -10,8 +10,8 @@ import numpy as np
 import polars as pl
 from scipy.stats import binomtest
 
-from ..core.findings import Findings, Table, judge
-from ..core.metrics import Interval
+from .findings import Findings, Table, judge
+from ..models.metrics import Interval
 
 # %% ../../nbs/experiments/hatecheck.ipynb #7fa91a20
 HARMLESS = pl.col("function").is_in(["ident_neutral_nh", "ident_pos_nh"])

@@ -14,8 +14,8 @@ import numpy as np
 from sklearn.base import clone
 
 from ..core.corpus import Corpus
-from ..core.runs import Run
 from ..core.storage import fingerprint
+from .runs import Run
 from ..models.text_model import TextModel
 from ..models.transformer import StateEncoder
 

@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from functools import partial
 
 from ..core.corpus import Corpus
-from ..core.runs import Run
+from .runs import Run
 from ..models.fine_tuning import fine_tuner
-from ..models.kernel import DenseHead
+from ..models.linear import DenseHead
 from ..models.text_model import TextModel
 from ..models.transformer import MBERT, TINY_BERT, SentenceEncoder
 from ..preprocessing import STEPS, preprocess

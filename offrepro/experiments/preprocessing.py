@@ -9,11 +9,11 @@ __all__ = ['VARIANTS', 'reproduce']
 import numpy as np
 
 from ..core.corpus import joined
-from ..core.findings import Findings, Plot, Table, judge
-from ..core.metrics import f1_gain, f1_interval
-from ..core.runs import Run
+from .findings import Findings, Plot, Table, judge
 from .jobs import Job, score_models
 from .nlpdove_setup import SETTINGS, Settings, language_data, student, student_deviations
+from .runs import Run
+from ..models.metrics import f1_gain, f1_interval
 from ..preprocessing import STEPS
 
 # %% ../../nbs/experiments/preprocessing.ipynb #898db334

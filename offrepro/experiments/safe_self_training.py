@@ -13,16 +13,14 @@ import numpy as np
 from sklearn.base import clone
 
 from ..core.corpus import Corpus
-from ..core.findings import Findings, Plot, Table, judge
-from ..core.metrics import f1_gain, f1_interval
-from ..core.runs import Run
 from .arabic_setup import Setup, seeded
+from .findings import Findings, Plot, Table, judge
+from .runs import Run
 from .trials import low_resource, run_controls, run_trials
-from ..methods.selection import Threshold
-from ..models.linear import NgramHead
-from ..models.ngrams import NgramEncoder
+from ..models.linear import NgramEncoder, NgramHead
+from ..models.metrics import f1_gain, f1_interval
 from ..models.text_model import TextModel
-from ..self_training import SelfTraining, safe_self_training
+from ..self_training import SelfTraining, Threshold, safe_self_training
 
 # %% ../../nbs/experiments/safe_self_training.ipynb #772f3604
 NGRAMS = TextModel(NgramEncoder(words=1, chars=(2, 5)), NgramHead(ratios=True, balanced=True))

@@ -10,13 +10,13 @@ from collections.abc import Mapping, Sequence
 from importlib import import_module
 from pathlib import Path
 
-from ..core.datasets import SOURCES
 from ..core.errors import UserError, inform, listing
-from ..core.findings import read_findings
 from ..core.parallel import Workers
-from ..core.runs import Run
 from ..core.storage import claim_folder
+from .findings import read_findings
+from .runs import Run
 from ..scorecard import SECTIONS, write_report
+from ..study.datasets import SOURCES
 
 # %% ../../nbs/experiments/sections.ipynb #cea92624
 def reproduce(

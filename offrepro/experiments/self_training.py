@@ -14,16 +14,15 @@ from typing import Any
 import numpy as np
 
 from ..core.corpus import Corpus
-from ..core.findings import Claim, Findings, Plot, Table, judge
-from ..core.metrics import f1_gain, f1_interval
-from ..core.runs import Run
 from .arabic_setup import SETTINGS, Settings, Setup, prepare, seeded
 from .classifier_selection import pseudo_labels_alone, select_classifiers
+from .findings import Claim, Findings, Plot, Table, judge
+from .runs import Run
 from .safe_self_training import safe_selection
 from .trials import Trials, low_resource, quality, run_controls, run_trials
-from ..methods.selection import RatioSchedule, Threshold
+from ..models.metrics import f1_gain, f1_interval
 from ..models.text_model import TextModel
-from ..self_training import SelfTraining
+from ..self_training import RatioSchedule, SelfTraining, Threshold
 
 # %% ../../nbs/experiments/self_training.ipynb #aeb2ecd0
 PUBLISHED = {

@@ -14,13 +14,13 @@ import numpy as np
 from scipy.stats import spearmanr
 
 from ..core.corpus import Corpus
-from ..core.findings import Findings, Plot, Table, judge
-from ..core.metrics import f1_gain, f1_interval, mean_interval
-from ..core.runs import Run
+from .findings import Findings, Plot, Table, judge
 from .jobs import Job, encode_ahead, score_models
 from .nlpdove_setup import SETTINGS, Settings, language_data, student, student_deviations
-from ..methods.translation import ModelTranslator, translate
+from .runs import Run
+from ..models.metrics import f1_gain, f1_interval, mean_interval
 from ..models.transformer import SentenceEncoder
+from ..models.translation import ModelTranslator, translate
 from ..preprocessing import preprocess
 from ..ted import rank_languages, select, ted
 

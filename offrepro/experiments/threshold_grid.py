@@ -12,15 +12,14 @@ from typing import Any
 import numpy as np
 
 from ..core.corpus import Corpus, unlabelled
-from ..core.findings import Findings, Plot, Table, judge
-from ..core.metrics import Interval, f1_gain, f1_interval, macro_f1
-from ..core.runs import Run
 from ..core.storage import file_digest
+from .findings import Findings, Plot, Table, judge
 from .jobs import score_models
 from .nlpdove_setup import SETTINGS, Settings, language_data, student, student_deviations
-from ..methods.teachers import teachers
+from .runs import Run
+from ..models.metrics import Interval, f1_gain, f1_interval, macro_f1
 from ..preprocessing import preprocess
-from ..threshold_grid import GRID, Thresholds, agreement, filter_grid, read_scored
+from ..threshold_grid import GRID, Thresholds, agreement, filter_grid, read_scored, teachers
 
 # %% ../../nbs/experiments/threshold_grid.ipynb #ef64a40c
 PAPERS_CELL = Thresholds(0.8, 0.2, 0.125)

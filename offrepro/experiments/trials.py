@@ -12,11 +12,10 @@ from typing import Any
 import numpy as np
 
 from ..core.corpus import Corpus, unlabelled
-from ..core.metrics import f1_interval, summary
-from ..core.runs import Run
 from .arabic_setup import Setup
-from ..methods.selection import Threshold
-from ..self_training import SelfTraining
+from .runs import Run
+from ..models.metrics import f1_interval, summary
+from ..self_training import SelfTraining, Threshold
 
 # %% ../../nbs/experiments/trials.ipynb #e8e0a6f4
 def _trial(estimator: SelfTraining, data: Corpus, test: Corpus) -> dict[str, Any]:

@@ -13,19 +13,18 @@ from typing import Any
 import numpy as np
 
 from ..core.corpus import Corpus, split_rows
-from ..core.datasets import jigsaw_split
 from ..core.errors import inform
-from ..core.findings import Findings, Table, judge
-from ..core.metrics import macro_f1, mean_interval
-from ..core.plots import histogram
-from ..core.runs import Run
 from .corrections import try_corrections
-from ..methods.blog_rules import blog_rules
-from ..methods.default_rules import default_rules
-from ..methods.label_model import fit_snorkel, majority_vote
-from ..methods.parsing import SPACY_MODEL, has_spacy_model
-from ..methods.rules import Rule, apply_rules
-from ..weak_supervision import blog_classifier, covered, decided_accuracy
+from .findings import Findings, Table, judge
+from .plots import histogram
+from .runs import Run
+from ..models.metrics import macro_f1, mean_interval
+from ..study.datasets import jigsaw_split
+from ..text.default_rules import default_rules
+from ..text.label_model import fit_snorkel, majority_vote
+from ..text.parsing import SPACY_MODEL, has_spacy_model
+from ..text.rules import Rule, apply_rules
+from ..weak_supervision import blog_classifier, blog_rules, covered, decided_accuracy
 
 # %% ../../nbs/experiments/weak_supervision.ipynb #d6f7d728
 @dataclass(frozen=True)

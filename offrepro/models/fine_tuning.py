@@ -11,9 +11,8 @@ from typing import Any
 from torch import nn
 
 from .pooling import PooledLogit
-from .sequences import Sequences
 from .text_model import TextModel
-from .training import NetworkHead
+from .training import NetworkHead, Sequences
 from .transformer import MBERT, Backbone, StateEncoder, TokenEncoder
 
 # %% ../../nbs/models/fine_tuning.ipynb #0b654d0e

@@ -14,8 +14,7 @@ from numba import njit
 from torch import nn
 
 from ..core.errors import UserError
-from .sequences import Sequences
-from .training import NetworkHead
+from .training import NetworkHead, Sequences
 
 # %% ../../nbs/models/pooling.ipynb #b0986b21
 POOLINGS = ("mean", "max", "mean+max", "cnn", "bilstm")

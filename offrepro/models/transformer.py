@@ -20,9 +20,16 @@ from torch import nn
 from ..core.errors import UserError
 from ..core.storage import cached_per_text
 from .pooling import pool
-from .sequences import Sequences, length_batches, sequences
 from .text_model import Encoder
-from .training import device, fast_dtype, reuse_large_buffers, tensors
+from offrepro.models.training import (
+    Sequences,
+    device,
+    fast_dtype,
+    length_batches,
+    reuse_large_buffers,
+    sequences,
+    tensors,
+)
 
 # %% ../../nbs/models/transformer.ipynb #2147af72
 MBERT = "google-bert/bert-base-multilingual-cased"

@@ -15,8 +15,8 @@ import polars as pl
 
 from ..core.errors import UserError
 from ..core.storage import atomic, cache_folder, fingerprint
-from .sequences import Sequences, sequences
 from .text_model import Encoder
+from .training import Sequences, sequences
 
 # %% ../../nbs/models/word_vectors.ipynb #633aa8f3
 def train_word_vectors(

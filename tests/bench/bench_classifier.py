@@ -7,8 +7,8 @@ from material import corpus, labelled, our_model
 from timing import OFFREPRO, SCRATCH, repeated_file, timed, whole_process
 
 from offrepro import OffenseClassifier
-from offrepro.core.datasets import load_dataset
-from offrepro.core.metrics import f1_gain, f1_interval, mean_of
+from offrepro.models.metrics import f1_gain, f1_interval, mean_of
+from offrepro.study.datasets import load_dataset
 
 
 def training():

@@ -10,14 +10,14 @@ from material import corpus, our_model, peers_folder, saved
 from timing import OFFREPRO, SCRATCH, in_a_process, timed, whole_process
 
 from offrepro import OffenseClassifier
+from offrepro.commands.evaluate import evaluate
+from offrepro.commands.predict import explain
 from offrepro.core.corpus import Corpus
-from offrepro.methods.arabic import normalise_arabic
-from offrepro.methods.duplicates import distinct_rows
-from offrepro.methods.label_model import BalanceModel
-from offrepro.methods.rules import apply_rules
 from offrepro.preprocessing import preprocess
-from offrepro.product.evaluate import evaluate
-from offrepro.product.predict import explain
+from offrepro.text.arabic import normalise_arabic
+from offrepro.text.duplicates import distinct_rows
+from offrepro.text.label_model import BalanceModel
+from offrepro.text.rules import apply_rules
 from offrepro.weak_supervision import rule_set
 
 FEW, MILLION = 100, 1_000_000

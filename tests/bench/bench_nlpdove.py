@@ -5,8 +5,8 @@ import polars as pl
 from peers import MINILM, emoji_and_wordsegment, plain_fine_tuning, plain_predictions
 from timing import SCRATCH, in_a_process, timed, versus
 
-from offrepro.core.datasets import load_dataset
-from offrepro.core.metrics import f1_gain, macro_f1
+from offrepro.models.metrics import f1_gain, macro_f1
+from offrepro.study.datasets import load_dataset
 from offrepro.threshold_grid import filter_grid, read_scored
 
 

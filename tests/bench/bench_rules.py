@@ -4,9 +4,9 @@ import better_profanity
 import numpy as np
 from timing import timed, versus
 
-from offrepro.core.datasets import load_dataset
-from offrepro.methods.profanity import contains_profanity
-from offrepro.methods.rules import apply_rules
+from offrepro.study.datasets import load_dataset
+from offrepro.text.parsing import contains_profanity
+from offrepro.text.rules import apply_rules
 
 
 def row_by_row_functions(rules):
@@ -71,7 +71,7 @@ def rules():
     On Jigsaw comments. Our times include starting workers and loading spaCy. The blog's way runs on the first 1,000
     rows, and agreement is measured on those.
     """
-    from offrepro.methods.blog_rules import blog_rules
+    from offrepro.weak_supervision import blog_rules
 
     texts, blog = load_dataset("jigsaw").sample(30_000).texts, blog_rules()
     votes, seconds = timed(apply_rules, blog, texts[:8000])

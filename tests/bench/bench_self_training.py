@@ -8,11 +8,11 @@ from scipy.sparse import csr_matrix
 from timing import SCRATCH, in_a_process, timed, versus
 
 from offrepro.core.corpus import unlabelled
-from offrepro.core.findings import Findings
 from offrepro.core.reading import read_batches
-from offrepro.core.runs import Run
-from offrepro.methods.arabic import normalise_arabic
-from offrepro.methods.duplicates import distinct_rows
+from offrepro.experiments.findings import Findings
+from offrepro.experiments.runs import Run
+from offrepro.text.arabic import normalise_arabic
+from offrepro.text.duplicates import distinct_rows
 
 
 @cache
@@ -88,8 +88,7 @@ def duplicates():
 
 
 def one_iteration(path):
-    from offrepro.methods.selection import Threshold
-    from offrepro.self_training import SelfTraining
+    from offrepro.self_training import SelfTraining, Threshold
 
     setup, model = arabic()
     data = setup.seed + unlabelled(text for batch in read_batches(path) for text in normalise_arabic(batch["text"]))

@@ -11,11 +11,11 @@ from timing import SCRATCH
 
 from offrepro import OffenseClassifier
 from offrepro.core.corpus import Corpus
-from offrepro.core.datasets import jigsaw_split, load_dataset
 from offrepro.experiments.classifier import tfidf_pipeline
-from offrepro.methods.arabic import STOP_WORDS
-from offrepro.methods.default_rules import default_rules
-from offrepro.methods.patterns import Matches
+from offrepro.study.datasets import jigsaw_split, load_dataset
+from offrepro.text.arabic import STOP_WORDS
+from offrepro.text.default_rules import default_rules
+from offrepro.text.rules import Matches
 
 
 @cache

@@ -81,7 +81,7 @@ def rules_re_loop(folder):
 def snorkel_applier(folder):
     from bench_rules import row_by_row_functions, through_snorkel
 
-    from offrepro.methods.blog_rules import blog_rules
+    from offrepro.weak_supervision import blog_rules
 
     functions = row_by_row_functions(blog_rules())
     return lambda texts, labels: through_snorkel(functions, texts).tolist()

@@ -8,9 +8,9 @@ from bench_nlpdove import fine_tuning, preprocessing, solid
 from bench_rules import profanity, rules
 from bench_self_training import cnn, duplicates, five_million
 
-from offrepro.core.findings import RESULTS, Findings, Table, recorded
-from offrepro.core.pages import cell_text
-from offrepro.core.runs import hardware
+from offrepro.experiments.findings import RESULTS, Findings, Table, recorded
+from offrepro.experiments.pages import cell_text
+from offrepro.experiments.runs import hardware
 
 CLASSIFIER = [start_up, training, streaming, fasttext_quality]
 METHODS = [rules, profanity, cnn, duplicates, five_million, preprocessing, fine_tuning, solid]
