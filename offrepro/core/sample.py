@@ -54,7 +54,7 @@ def load_sample(name: str) -> Any:
             return sample_corpus("en", 40, seed)
         case [language, "train" | "test" as part]:
             return sample_corpus(language, 160 if part == "train" else 40, seed)
-        case ["pool", language]:
+        case ["pool" | "topic", language]:
             return unlabelled(sample_corpus(language, 600, seed, 0.2).texts)
         case ["ntrex", language]:
             return sample_corpus(language, 20, 0, 0).texts
