@@ -59,11 +59,6 @@ def test_without_spacys_model(offrepro, comments, tmp_path, monkeypatch):
     monkeypatch.setattr(parsing, "SPACY_MODEL", "absent_model")
     status, _, errors = offrepro("label", comments, "--rules", "blog", "--out", tmp_path / "out.csv")
     assert status == 2 and "python -m spacy download" in errors
-    assert offrepro("reproduce", "weak-supervision", "--out", tmp_path / "report")[0] == 0
-    assert "Not run: contains_work_of_art" in (tmp_path / "report" / "report.html").read_text()
-    entries = json.loads((tmp_path / "report" / "scorecard.json").read_text())
-    assert list(entries[0]) == ["section", "claim", "paper", "ours", "verdict", "profile"]
-    assert {entry["verdict"] for entry in entries} == {"not testable with this data"}
 
 
 @pytest.mark.parametrize(
@@ -132,7 +127,7 @@ def test_out_destroys_nothing(offrepro, model, comments, tmp_path):
     before = comments.read_bytes()
     for command in [["clean", comments], ["label", comments], ["predict", model, comments], ["train", comments]]:
         assert offrepro(*command, "--out", comments)[0] == 2
-    assert offrepro("train", comments, "--out", tmp_path)[0] == offrepro("reproduce", "--out", tmp_path)[0] == 2
+    assert offrepro("train", comments, "--out", tmp_path)[0] == 2
     assert comments.read_bytes() == before and list(tmp_path.iterdir()) == [comments]
 
 

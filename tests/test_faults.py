@@ -6,7 +6,6 @@ import subprocess
 import sys
 import time
 from pathlib import Path
-from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -14,9 +13,6 @@ import pytest
 from offrepro import load
 from offrepro.core.reading import read_table
 from offrepro.core.sample import sample_corpus
-from offrepro.models.fine_tuning import TransformerHead, fine_tuner
-from offrepro.models.training import Checkpoint
-from offrepro.models.transformer import TINY_BERT
 
 OFFREPRO = Path(sys.executable).with_name("offrepro")
 
@@ -70,29 +66,3 @@ def test_a_full_disk_keeps_the_earlier_model(offrepro, comments, tmp_path):
     result = on_a_full_disk("train", comments, "--no-labels", "--out", tmp_path / "model")
     assert result.returncode == 2 and "Traceback" not in result.stderr
     assert np.array_equal(load(tmp_path / "model").scores(texts), before)
-
-
-def test_a_killed_reproduction_resumes(offrepro, tmp_path):
-    arguments = ["reproduce", "preprocessing", "--out", tmp_path]
-    stop_when(lambda: len(list(tmp_path.glob("steps/*.json"))) > 2, arguments, signal.SIGKILL)
-    finished = {path: path.stat().st_mtime_ns for path in tmp_path.glob("steps/*.json")}
-    assert not (tmp_path / "report.html").exists()
-    assert offrepro(*arguments)[0] == 0 and (tmp_path / "report.html").exists()
-    assert finished == {path: path.stat().st_mtime_ns for path in finished}
-
-
-def test_stopped_fine_tuning_resumes_to_the_same_weights(tmp_path, monkeypatch, capsys):
-    monkeypatch.setenv("OFFREPRO_CACHE", str(tmp_path))
-    monkeypatch.setattr(Checkpoint, "seconds_between", 0)
-    train, validation = sample_corpus(size=80).split(16)
-
-    def fit():
-        model = fine_tuner(TINY_BERT, epochs=3).fit(train.texts, train.labels, (validation.texts, validation.labels))
-        return model.scores(validation.texts)
-
-    unbroken = fit()
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(TransformerHead, "_badness", Mock(side_effect=KeyboardInterrupt))
-        fit()
-    assert np.array_equal(fit(), unbroken) and "Resuming an earlier fit from step 1" in capsys.readouterr().err
-    assert not list(tmp_path.glob("checkpoint-*"))

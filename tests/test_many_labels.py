@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from offrepro import OffenseClassifier, load
+from offrepro.classifier import learning
 from offrepro.core.corpus import Corpus
 from offrepro.models.metrics import macro_f1
-from offrepro.product import learning
 
 
 @pytest.fixture(autouse=True)
