@@ -6,6 +6,8 @@
 __all__ = []
 
 # %% ../nbs/classifier/package.ipynb #e110a909
+import os
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -14,3 +16,30 @@ def __getattr__(name: str) -> Any:
     if name in ("OffenseClassifier", "load"):
         return getattr(import_module("offrepro.classifier.estimator"), name)
     raise AttributeError(f"module 'offrepro' has no attribute {name!r}")
+
+# %% ../nbs/classifier/package.ipynb #db09a9c3
+def _can_write(folder: str) -> bool:
+    try:
+        os.makedirs(folder, exist_ok=True)
+    except OSError:
+        return False
+    return os.access(folder, os.W_OK)
+
+
+def _give_numba_a_cache(package: str) -> None:
+    users = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    usual = [os.environ.get("NUMBA_CACHE_DIR", ""), os.path.join(package, "__pycache__"), os.path.join(users, "numba")]
+    if any(map(_can_write, usual)):
+        return
+    import atexit
+    import shutil
+    import tempfile
+
+    os.environ["NUMBA_CACHE_DIR"] = folder = tempfile.mkdtemp(prefix="offrepro-numba-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    if "numba" in sys.modules:  # it has read the environment already
+        sys.modules["numba"].config.CACHE_DIR = folder
+
+
+if __name__ == "offrepro":
+    _give_numba_a_cache(os.path.dirname(__file__))

@@ -74,7 +74,7 @@ def _train(options: argparse.Namespace) -> None:
 
 
 def _predict(options: argparse.Namespace) -> None:
-    from offrepro.classifier.scorer import load_scorer
+    from offrepro.classifier.model_folder import load_scorer
     from offrepro.commands.predict import predict_file
 
     predict_file(
@@ -83,7 +83,7 @@ def _predict(options: argparse.Namespace) -> None:
 
 
 def _evaluate(options: argparse.Namespace) -> None:
-    from offrepro.classifier.scorer import load_scorer
+    from offrepro.classifier.model_folder import load_scorer
     from offrepro.commands.evaluate import evaluate, evaluation_page, evaluation_text
     from offrepro.core.corpus import read_corpus
     from offrepro.core.storage import write_text

@@ -10,10 +10,11 @@ import dataclasses
 import hashlib
 import json
 import os
+import shutil
 import sqlite3
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -23,14 +24,24 @@ from tqdm import tqdm
 from .errors import UserError
 
 # %% ../../nbs/files/storage.ipynb #e9e604aa
+def _copy_permissions(old: Path, new: Path) -> None:
+    if hasattr(os, "chown"):
+        for owner, group in [(-1, old.stat().st_gid), (old.stat().st_uid, -1)]:
+            with suppress(OSError):  # only some users may give a file away
+                os.chown(new, owner, group)
+    shutil.copymode(old, new)
+
+
 @contextmanager
 def atomic(path: str | Path) -> Iterator[Path]:
     "Yield a scratch path that replaces `path` if the block succeeds."
-    path = Path(path)
+    name, path = Path(path).name, Path(path).resolve()  # a link goes on pointing at the new file
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".offrepro-") as scratch:
-        draft = Path(scratch) / path.name
+        draft = Path(scratch) / name
         yield draft
+        if path.exists():
+            _copy_permissions(path, draft)
         draft.replace(path)
 
 
@@ -44,10 +55,12 @@ def claim_folder(folder: str | Path, purpose: str) -> Path:
     "Create `folder` for one kind of output, or check that an earlier run did."
     folder = Path(folder)
     marker = folder / f".offrepro-{purpose}"
-    if folder.exists() and not marker.exists() and (folder.is_file() or any(folder.iterdir())):
+    # The marker is looked for last, as another program may be claiming the folder too.
+    if folder.exists() and (folder.is_file() or any(folder.iterdir())) and not marker.exists():
         raise UserError(f"{folder} exists and is not an offrepro {purpose} folder. Choose a new or empty folder.")
     folder.mkdir(parents=True, exist_ok=True)
-    marker.touch()
+    if not marker.exists():
+        marker.touch()
     return folder
 
 # %% ../../nbs/files/storage.ipynb #fb6ec8a1

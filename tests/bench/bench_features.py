@@ -10,8 +10,8 @@ from material import corpus, our_model, peers_folder, saved
 from timing import OFFREPRO, SCRATCH, in_a_process, timed, whole_process
 
 from offrepro import OffenseClassifier
+from offrepro.classifier.scorer import explain
 from offrepro.commands.evaluate import evaluate
-from offrepro.commands.predict import explain
 from offrepro.core.corpus import Corpus
 from offrepro.preprocessing import preprocess
 from offrepro.text.arabic import normalise_arabic
