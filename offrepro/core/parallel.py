@@ -9,7 +9,7 @@ __all__ = ['Workers', 'parallel_map']
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
 from itertools import chain, islice
 from typing import Any
@@ -53,10 +53,20 @@ def _executor(workers: Workers, threads: bool) -> Iterator[tuple[Executor, int]]
         yield get_reusable_executor(count, timeout=30, initializer=_keep_workers, env=env), count
 
 # %% ../../nbs/files/parallel.ipynb #c051b7ad
+def _next_result(pending: deque[Future], in_order: bool) -> Any:
+    future = pending[0] if in_order else next(as_completed(pending))
+    pending.remove(future)
+    return future.result()
+
+
 def parallel_map(
-    function: Callable[[Any], Any], items: Iterable[Any], workers: Workers = None, threads: bool = False
+    function: Callable[[Any], Any],
+    items: Iterable[Any],
+    workers: Workers = None,
+    threads: bool = False,
+    in_order: bool = True,
 ) -> Iterator[Any]:
-    "`map(function, items)`, in order, spread over `workers`. `threads` suits a function that runs in compiled code."
+    "`map(function, items)`, in order or else as they finish, spread over `workers`. `threads` suits a function that runs in compiled code."
     items = iter(items)
     first = list(islice(items, 2))
     if workers == 1 or (len(first) < 2 and not isinstance(workers, str)):
@@ -68,9 +78,9 @@ def parallel_map(
             for item in chain(first, items):
                 pending.append(executor.submit(function, item))
                 if len(pending) > 3 * count:
-                    yield pending.popleft().result()
+                    yield _next_result(pending, in_order)
             while pending:
-                yield pending.popleft().result()
+                yield _next_result(pending, in_order)
         finally:
             for future in pending:
                 future.cancel()

@@ -6,7 +6,7 @@
 __all__ = ['POOLINGS', 'pool', 'PooledLogit', 'PoolingHead']
 
 # %% ../../nbs/models/pooling.ipynb #c541b682
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 import torch
@@ -14,13 +14,13 @@ from numba import njit
 from torch import nn
 
 from ..core.errors import UserError
-from .training import NetworkHead, Sequences
+from .training import NetworkHead, Sequences, tensors
 
 # %% ../../nbs/models/pooling.ipynb #b0986b21
 POOLINGS = ("mean", "max", "mean+max", "cnn", "bilstm")
 
 
-def pool(vectors: Any, mask: Any, pooling: str) -> Any:
+def pool(vectors: torch.Tensor, mask: torch.Tensor, pooling: str) -> torch.Tensor:
     "The `mean`, `max` or `mean+max` of each text's real vectors."
     pooled = []
     if "mean" in pooling:
@@ -44,7 +44,7 @@ class PooledLogit(nn.Module):
             self.ahead, self.back = (nn.LSTM(width, units, batch_first=True) for _ in range(2))
         self.output = nn.Linear({"cnn": units, "bilstm": 2 * units, "mean+max": 2 * width}.get(pooling, width), 1)
 
-    def forward(self, vectors: Any, mask: Any) -> Any:
+    def forward(self, vectors: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
         if self.pooling == "cnn":
             padded = nn.functional.pad(vectors * mask[..., None], (0, 0, 0, self.kernel - 1))
             windows = torch.cat([padded[:, shift : shift + mask.shape[1]] for shift in range(self.kernel)], dim=2)
@@ -93,9 +93,18 @@ def _cnn_logits(network: PooledLogit, features: Sequences) -> np.ndarray:
         arrays = features.tokens, features.starts, features.lengths, products.numpy()
         return _lookup_logits(*arrays, network.output.weight[0].cpu().numpy()) + network.output.bias.item()
 
-# %% ../../nbs/models/pooling.ipynb #1522fbc5
+# %% ../../nbs/models/pooling.ipynb #62542a2d
+class _WithOwnVectors(nn.Module):
+    def __init__(self, table: np.ndarray | None, pooled: PooledLogit) -> None:
+        super().__init__()
+        self.vectors, self.pooled = nn.Embedding.from_pretrained(torch.tensor(table), freeze=False), pooled
+
+    def forward(self, tokens: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
+        return self.pooled(self.vectors(tokens), mask)
+
+# %% ../../nbs/models/pooling.ipynb #dc2cd935
 class PoolingHead(NetworkHead):
-    "A small network on fixed vectors. With `warm_start`, `fit` continues from the last fit."
+    "A small network on a vector for each token. With `warm_start`, `fit` continues from the last fit."
 
     def __init__(
         self,
@@ -109,15 +118,26 @@ class PoolingHead(NetworkHead):
         patience: int = 2,
         warm_start: bool = False,
         seed: int = 0,
+        train_vectors: bool = False,
+        balanced: bool = False,
     ) -> None:
         self.pooling, self.units, self.kernel, self.dropout = pooling, units, kernel, dropout
         self.learning_rate, self.epochs, self.batch_size = learning_rate, epochs, batch_size
         self.patience, self.warm_start, self.seed = patience, warm_start, seed
+        self.train_vectors, self.balanced = train_vectors, balanced
 
-    def build(self, features: Sequences) -> PooledLogit:
-        return PooledLogit(features.table.shape[1], self.pooling, self.units, self.kernel, self.dropout)
+    def build(self, features: Sequences) -> nn.Module:
+        pooled = PooledLogit(features.width, self.pooling, self.units, self.kernel, self.dropout)
+        return _WithOwnVectors(features.table, pooled) if self.train_vectors else pooled
+
+    def inputs(self, features: Sequences, rows: np.ndarray) -> tuple[torch.Tensor, torch.Tensor]:
+        return tensors(replace(features, table=None) if self.train_vectors else features, rows)
 
     def decision_function(self, X: Sequences) -> np.ndarray:
-        if self.pooling == "cnn" and X.lengths.sum() > len(X.table):
-            return _cnn_logits(self.network_, X)
-        return super().decision_function(X)
+        tokens_recur = X.table is not None and X.lengths.sum() > len(X.table)
+        if self.pooling != "cnn" or not tokens_recur:
+            return super().decision_function(X)
+        if self.train_vectors:
+            learnt = self.network_.vectors.weight.detach().cpu().numpy()
+            return _cnn_logits(self.network_.pooled, replace(X, table=learnt))
+        return _cnn_logits(self.network_, X)
