@@ -7,7 +7,7 @@ __all__ = ['MATRIX_SIDE', 'TRIALS', 'SHARE_OF_PEAK', 'HELD_OUT_SHARE', 'FEWEST_H
            'MOST_SCORED', 'BESIDE_LABELS', 'WITHOUT_LABELS', 'ENGLISH', 'MULTILINGUAL', 'LEARNING_RATE', 'FIXED_LAYERS',
            'UNCHECKED_BLEND', 'Preparation', 'emoji_names', 'Tuned', 'load_tuned', 'expected_minutes', 'fine_tune']
 
-# %% ../../nbs/classifier/best_effort.ipynb #50e547d8
+# %% ../../nbs/classifier/best_effort.ipynb #005bdf6d
 import re
 import time
 from collections.abc import Sequence
@@ -24,8 +24,7 @@ from safetensors.torch import load_file, save_file
 from scipy.special import expit
 
 from .blending import Blend, Prior, deal_folds, fit_blend, held_out_logits
-from .learning import Learned, Settings, has_both_classes, learn
-from .refining import FEW_LABELS
+from .learning import FEW_LABELS, Learned, Settings, has_both_classes, learn
 from ..core.columns import UNLABELLED
 from ..core.corpus import Corpus, split_rows, unlabelled
 from ..core.errors import inform

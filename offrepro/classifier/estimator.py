@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['FEWEST_FOR_A_CUT', 'FEWEST_FOR_AN_ESTIMATE', 'POOL_ROWS_SCORED', 'NOTABLE_SHIFT', 'OffenseClassifier', 'load']
 
-# %% ../../nbs/classifier/estimator.ipynb #3ae36854
+# %% ../../nbs/classifier/estimator.ipynb #5a286472
 import secrets
 import warnings
 from collections.abc import Sequence
@@ -16,8 +16,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from .model_folder import load_scorer, save_scorer
-from .scorer import Scorer
+from .scorer import Scorer, load_scorer, save_scorer
 from ..core.columns import UNLABELLED, Column, as_labels, as_texts, class_names, composed, is_signed
 from ..core.corpus import Corpus
 from ..core.errors import UserError

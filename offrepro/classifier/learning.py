@@ -4,31 +4,36 @@
 
 # %% auto #0
 __all__ = ['WEAK_C', 'SUPERVISED_C', 'NO_LABEL_WEIGHTS', 'UNKNOWN_MARGIN', 'ENOUGH_HELD_OUT', 'SELF_TRAINING_POOL',
-           'SUREST_LOGIT', 'SMALLEST_POOL', 'MOST_POOL', 'FEWEST_OF_A_CLASS', 'STRAY_SHARE', 'STRAY_ROWS', 'Settings',
-           'Learned', 'has_both_classes', 'learn']
+           'SUREST_LOGIT', 'FEW_LABELS', 'SMALLEST_POOL', 'MOST_POOL', 'SAMPLE_CHARACTERS', 'SHRINKAGE', 'RARE_ROWS',
+           'CERTAINTY', 'FIRST_VARIANCE', 'Result', 'LAST_ROWS', 'TWIN_BATCH', 'FEWEST_OF_A_CLASS', 'STRAY_SHARE',
+           'STRAY_ROWS', 'Settings', 'Learned', 'sample_rows', 'refine', 'has_both_classes', 'learn']
 
-# %% ../../nbs/classifier/learning.ipynb #5a2e035a
-from collections.abc import Sequence
+# %% ../../nbs/classifier/learning.ipynb #c27f59e9
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from math import ceil
+from typing import TypeVar
 
 import numpy as np
+from numba import njit
 from scipy.sparse import csr_matrix
 from scipy.special import logit
 from threadpoolctl import threadpool_limits
 
 from .blending import FOLDS, VAGUE, Blend, Prior, deal_folds, fit_blend, held_out_logits
-from .refining import FEW_LABELS, refine, sample_rows
 from .scorer import CHARS, WORDS, FastModel, rule_signals
 from ..core.columns import UNLABELLED
-from ..core.corpus import Corpus, unlabelled
+from ..core.corpus import Corpus, split_rows, unlabelled
 from ..core.errors import UserError
+from ..core.parallel import parallel_map
+from ..core.reading import text_batches
 from ..models.hashing import COLUMNS
-from ..models.linear import NgramEncoder, NgramHead, inverse_frequency
+from ..models.linear import NgramEncoder, NgramHead, class_counts, count_ratios, inverse_frequency
 from ..models.metrics import log_loss
 from ..self_training import Quota, SelfTraining
 from ..text.default_rules import default_specs, without_groups
-from ..text.duplicates import twin_groups
+from ..text.duplicates import has_twin, twin_groups
 from ..text.label_model import BalanceModel
 from ..text.rules import apply_rules, build_rules
 
@@ -150,7 +155,8 @@ def _one_table(bench: _Workbench, blend: Blend) -> FastModel:
     rule_weights = {name: weight for name, weight in blend.weights.items() if name not in _HEAD_PRIORS}
     return FastModel(table=table, intercept=float(intercept), specs=bench.specs, rule_weights=rule_weights)
 
-# %% ../../nbs/classifier/learning.ipynb #dfd819b2
+# %% ../../nbs/classifier/learning.ipynb #340876c4
+FEW_LABELS = 5000  # from here up, unlabelled rows add nothing
 SMALLEST_POOL = 200  # fewer unlabelled rows say too little to be used
 
 
@@ -201,6 +207,94 @@ def _nothing_to_learn_from(labels: np.ndarray, settings: Settings) -> UserError:
         f"{cause}. Supply offensive words that occur in them with --words FILE, or label at least two offensive and "
         f"two clean rows{have}."
     )
+
+# %% ../../nbs/classifier/learning.ipynb #3e863d94
+SAMPLE_CHARACTERS = 12_500_000  # a gigabyte of memory
+SHRINKAGE = 1.5  # a file four times too large gets a sample half the size
+RARE_ROWS = 5  # of each class: one for each fold
+
+
+def sample_rows(corpus: Corpus, seed: int, characters: int = SAMPLE_CHARACTERS) -> np.ndarray:
+    "Rows with up to about `characters` characters in all, but more than a few labels."
+    share = characters / max(1, sum(map(len, corpus.texts)))
+    size = max(FEW_LABELS, int(len(corpus) * share**SHRINKAGE))
+    rows = split_rows(corpus.labels, min(size, len(corpus)), seed)[1]
+    return np.union1d(rows, np.concatenate([np.flatnonzero(corpus.labels == label)[:RARE_ROWS] for label in [0, 1]]))
+
+# %% ../../nbs/classifier/learning.ipynb #47bdadc2
+CERTAINTY = 4
+FIRST_VARIANCE = 2
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _learn_rows(
+    columns: np.ndarray, offsets: np.ndarray, others: np.ndarray, labels: np.ndarray, state: np.ndarray, rate: float
+) -> None:
+    "Update `state`: each column's weight, squared scale and variance. `others` is the rest of each row's logit."
+    for row, label in enumerate(labels):
+        own = columns[offsets[row] : offsets[row + 1]]
+        total, squares, variance = 0.0, 1e-9, 0.0
+        for column in own:
+            total, squares, variance = total + state[column, 0], squares + state[column, 1], variance + state[column, 2]
+        score = (1 + np.tanh((total / np.sqrt(squares) + others[row]) / 2)) / 2
+        curvature = score * (1 - score) / squares
+        step = rate * (label - score) / np.sqrt(squares) / (1 + curvature * variance)
+        for column in own:
+            state[column, 0] += step * state[column, 2]
+            state[column, 2] /= 1 + CERTAINTY * curvature * state[column, 2]
+
+# %% ../../nbs/classifier/learning.ipynb #13a6ca8c
+Result = TypeVar("Result")
+
+
+def _in_batches(function: Callable[[Corpus], Result], corpus: Corpus) -> Iterator[Result]:
+    batches = list(text_batches(corpus.texts))
+    labels = np.split(corpus.labels, np.cumsum(list(map(len, batches))))
+    return parallel_map(function, map(Corpus, batches, labels), threads=True)
+
+
+def _counts(batch: Corpus) -> np.ndarray:
+    return class_counts(NgramEncoder(words=WORDS, chars=CHARS).transform(batch.texts), batch.labels)
+
+
+def _inputs(model: FastModel, batch: Corpus) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    return *model.ngrams(without_groups(batch.texts)), model.rule_logits(batch.texts), batch.labels
+
+# %% ../../nbs/classifier/learning.ipynb #30deb7b3
+LAST_ROWS = 20_000
+TWIN_BATCH = 100_000  # rows; each batch indexes the last rows again
+
+
+def _last_rows(labelled: Corpus, fitted: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    "The rows to check the model on, and their twins."
+    rest = rng.permutation(np.delete(np.arange(len(labelled)), fitted))
+    last, others = np.split(rest, [min(LAST_ROWS, len(rest) // 2)])
+    last = np.sort(last[~has_twin(labelled[last].texts, among=labelled[fitted].texts)])
+    is_twin = partial(has_twin, among=labelled[last].texts)
+    batches = (labelled[others[start : start + TWIN_BATCH]].texts for start in range(0, len(others), TWIN_BATCH))
+    found = parallel_map(is_twin, batches, threads=True)
+    return last, others[np.concatenate([np.zeros(0, dtype=bool), *found])]
+
+# %% ../../nbs/classifier/learning.ipynb #2a20dd1e
+def refine(
+    model: FastModel, labelled: Corpus, fitted: np.ndarray, seed: int
+) -> tuple[FastModel, np.ndarray, np.ndarray]:
+    "`model` after learning from the rows beyond `fitted`, and the last rows with their held-out logits."
+    rng = np.random.default_rng(seed)
+    last, twins = _last_rows(labelled, fitted, rng)
+    waiting = np.concatenate([last, twins])
+    earlier = np.delete(np.arange(len(labelled)), waiting)
+    ratios = count_ratios(sum(_in_batches(_counts, labelled[earlier]), np.zeros(1)))
+    state = np.column_stack([model.table, FIRST_VARIANCE * (1 + ratios**2) * model.table[:, 1]]).astype(np.float32)
+
+    def learn_from(rows: np.ndarray, rate: float = 1.0) -> FastModel:
+        for inputs in _in_batches(partial(_inputs, model), labelled[rng.permutation(rows)]):
+            _learn_rows(*inputs, state, rate)
+        return replace(model, table=state[:, :2].copy())
+
+    learn_from(fitted, rate=0.0)
+    held_out = learn_from(np.setdiff1d(earlier, fitted, assume_unique=True)).logits(labelled[last].texts)
+    return learn_from(waiting), last, held_out
 
 # %% ../../nbs/classifier/learning.ipynb #ef3d02fa
 FEWEST_OF_A_CLASS = 2  # one to learn from, and one to check with

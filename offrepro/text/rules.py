@@ -8,7 +8,7 @@ __all__ = ['ABSTAIN', 'CLEAN', 'OFFENSIVE', 'Result', 'SLOW_BATCH', 'WORTH_PROCE
            'Search', 'Matches', 'Spelling', 'word_patterns', 'whole_words', 'without_words', 'read_words', 'RuleSpec',
            'build_rules']
 
-# %% ../../nbs/text/rules.ipynb #47302a48
+# %% ../../nbs/text/rules.ipynb #02aabce9
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -25,6 +25,7 @@ import regex
 from numpy.typing import ArrayLike
 
 from ..core.columns import as_texts
+from ..core.delimited import InputFile
 from ..core.errors import UserError, listing
 from ..core.parallel import Workers, parallel_map
 from ..core.reading import BATCH_ROWS, read_lines, text_batches
@@ -228,12 +229,13 @@ def without_words(texts: Sequence[str], patterns: Sequence[str]) -> list[str]:
         lower = lower.str.replace_all(pattern, " ")
     return lower.to_list()
 
-# %% ../../nbs/text/rules.ipynb #8ecee35b
+# %% ../../nbs/text/rules.ipynb #468b13d7
 def read_words(path: str | Path, encoding: str | None = None) -> list[str]:
-    "A user's list of offensive words or phrases: one a line, or separated by commas or semicolons."
+    "A user's list of words or phrases, one a line or between commas or semicolons, in UTF-8 or else `encoding`."
     if not Path(path).is_file():
         raise UserError(f"There is no word list {path}. Check the path.")
-    entries = [entry.strip(' "') for line in read_lines(Path(path), encoding) for entry in regex.split("[,;،\t]", line)]
+    lines = read_lines(path, InputFile(path).unless_utf8(encoding).encoding)
+    entries = [entry.strip(' "') for line in lines for entry in regex.split("[,;،\t]", line)]
     if not any(entries):
         raise UserError(f"{path} has no words. Write one offensive word or phrase a line.")
     return [entry for entry in entries if entry]
