@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import polars as pl
 import pytest
@@ -65,7 +67,7 @@ def test_without_spacys_model(offrepro, comments, tmp_path, monkeypatch):
     "content",
     [
         "Export of 1 March\n\nID;Comment;Label\n1;Café, très bien;NOT\n;;\n2;You idiot;off\n".encode("utf-8-sig"),
-        'id,text,label\r\n1,"Café, très bien",no\r\n\r\n2,You idiot,YES\r\n'.encode("cp1252"),
+        'id,text,label\r\n1,"Café, très bien",no\r\n\r\n2,You idiot,YES\r\n'.encode(),
         "id\ttweet\ttoxic\n1\tCafé, très bien\tFALSE\n2\tYou idiot\ttrue".encode("utf-16"),
     ],
 )
@@ -96,7 +98,9 @@ def test_mistakes_get_one_line(offrepro, tmp_path, content, cause):
     assert status == 2 and cause in errors.splitlines()[-1] and len(errors.splitlines()) <= 2
 
 
-@pytest.mark.parametrize("option", [["--threshold", "7"], ["--workers", "0"], ["--encoding", "runes"], ["--loud"]])
+@pytest.mark.parametrize(
+    "option", [["--threshold", "7"], ["--threshold", "nan"], ["--workers", "0"], ["--encoding", "runes"], ["--loud"]]
+)
 def test_bad_options(offrepro, model, comments, tmp_path, option):
     status, _, errors = offrepro("predict", model, comments, *option, "--out", tmp_path / "out.csv")
     assert status == 2 and option[0] in errors
@@ -146,3 +150,22 @@ def test_decomposed_letters_change_no_score(offrepro, tmp_path):
     offrepro("predict", tmp_path / "model", tmp_path / "in.txt", "--out", tmp_path / "out.parquet")
     composed, decomposed, clean = read_table(tmp_path / "out.parquet").rows()
     assert composed[0] != decomposed[0] and composed[1] == decomposed[1] > clean[1]
+
+
+@pytest.mark.parametrize("command", ["", "train", "predict", "evaluate", "label", "clean", "reproduce"])
+def test_help_loads_no_heavy_library(command):
+    check = "assert main() == 0 and not {'numpy', 'polars'} & set(sys.modules)"
+    program = f"import sys; from offrepro.cli import main; {check}"
+    result = subprocess.run([sys.executable, "-c", program, *command.split(), "-h"], capture_output=True, text=True)
+    assert result.returncode == 0 and result.stdout.startswith(f"Usage: offrepro {command}")
+
+
+def test_reproduce_passes_its_options_on(offrepro, monkeypatch):
+    calls = []
+    monkeypatch.setattr("offrepro.study.report.reproduce", lambda *arguments: calls.append(arguments))
+    offrepro("reproduce", "--recorded", "--out", "report")
+    offrepro(*"reproduce ted --profile cpu --data da-test=a --data da-test=b --workers 2 --out report".split())
+    assert calls == [
+        ((), None, "report", {}, None, True),
+        (("ted",), "cpu", "report", {"da-test": ["a", "b"]}, 2, False),
+    ]

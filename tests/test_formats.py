@@ -1,17 +1,62 @@
-"""A model saved in any released format still opens, and gives the scores that it gave."""
+"""A model saved in any released format still opens, and gives the scores that it gave.
+
+Each folder in `formats/` was written, and its `scores.json` computed, by the release that brought in its format.
+`texts.json` is model-written. None of these files may change.
+"""
 
 import json
+import subprocess
+import sys
 from pathlib import Path
+from shutil import copytree
+from zlib import crc32
 
 import numpy as np
 import pytest
 
+import offrepro
 from offrepro import load
-from offrepro.classifier.model_folder import FORMAT
+from offrepro.classifier.scorer import FORMAT
+
+FORMATS = Path(__file__).parent / "formats"
+MODELS = [f"{version}-{kind}" for version in range(1, FORMAT + 1) for kind in ["fast", "danish", "best"]]
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT + 1))
-def test_saved_models_keep_their_scores(version):
-    folder = Path(__file__).parent / "formats" / str(version)
-    expected = json.loads((folder / "scores.json").read_text(encoding="utf-8"))
-    assert np.allclose(load(folder).scores(list(expected)), list(expected.values()), atol=1e-5)
+def stored(name):
+    return json.loads((FORMATS / name).read_text(encoding="utf-8"))
+
+
+def tolerance(name):
+    return 2e-3 if name.endswith("best") else 1e-6  # a transformer may run in bfloat16
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_saved_models_keep_their_scores_also_when_saved_again(name, tmp_path):
+    model, texts = load(FORMATS / name), stored("texts.json")
+    model.save(tmp_path)
+    for opened in [model, load(tmp_path)]:
+        assert np.allclose(opened.scores(texts), stored(f"{name}/scores.json"), rtol=0, atol=tolerance(name))
+        assert opened.summary_ == stored(f"{name}/model.json")["summary"]
+
+
+@pytest.mark.parametrize("name", [name for name in MODELS if name.endswith("best")])
+def test_a_transformer_reads_the_same_tokens(name):
+    tuned = load(FORMATS / name).scorer_.tuned
+    tokens = [str(tuned.encode([text]).tokens.tolist()) for text in stored("texts.json")]
+    assert [crc32(ids.encode()) for ids in tokens] == stored(f"{name}/tokens.json")
+
+
+def test_editing_the_packages_word_lists_and_odds_moves_no_saved_model(tmp_path):
+    copy = copytree(Path(offrepro.__file__).parent, tmp_path / "offrepro")
+    lexicon, rules = copy / "data" / "lexicon.json", copy / "text" / "default_rules.py"
+    lexicon.write_text(json.dumps(dict.fromkeys(json.loads(lexicon.read_text(encoding="utf-8")), ["the"])))
+    rules.write_text(rules.read_text(encoding="utf-8").replace("odds=", "odds=7*"), encoding="utf-8")
+    names = [name for name in MODELS if not name.endswith("best")]
+    program = (
+        "import json, sys; from offrepro import load; from offrepro.text.default_rules import english_specs; "
+        "assert english_specs()[0].odds == 420; texts = json.load(sys.stdin); "
+        "print([load(folder).scores(texts).tolist() for folder in sys.argv[1:]])"
+    )
+    command = [sys.executable, "-c", program, *(FORMATS.resolve() / name for name in names)]
+    output = subprocess.check_output(command, input=json.dumps(stored("texts.json")), cwd=tmp_path, text=True)
+    assert np.allclose(json.loads(output), [stored(f"{name}/scores.json") for name in names], rtol=0, atol=1e-6)

@@ -56,13 +56,21 @@ tweets = made_of(
 
 
 @given(
-    st.lists(awkward.filter(bool), min_size=1, max_size=5), st.sampled_from(["csv", "tsv", "jsonl", "parquet", "xlsx"])
+    st.lists(awkward.filter(bool), min_size=1, max_size=5),
+    st.sampled_from(["csv", "tsv", "json", "jsonl", "parquet", "xlsx"]),
 )
 def test_tables_survive_a_round_trip(texts, extension):
     table = pl.DataFrame({"id": [f"{n:03}" for n in range(len(texts))], "text": texts, "end": "."})
     with tempfile.TemporaryDirectory() as folder:
-        write_batches([table], path := Path(folder) / f"table.{extension}")
+        write_batches([table], path := Path(folder) / f"table.{extension}", raw=True)
         assert read_table(path).equals(table)
+
+
+@given(st.lists(st.lists(st.sampled_from(["tweet", "Message", "text", "hi", "7"]), min_size=2, max_size=2), min_size=1))
+def test_no_row_of_data_is_taken_for_the_header(rows):
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder) / "in.csv").write_text("".join(f"{a},{b}\n" for a, b in [["kind", "remark"], *rows]))
+        assert read_table(path).rows() == list(map(tuple, rows))
 
 
 @given(st.lists(st.text('ab" ,', min_size=1).map(lambda text: f'{text} x"y'), min_size=1, max_size=6))

@@ -152,20 +152,16 @@ def _training_rows(labelled: Corpus, pool: Corpus, held_out: Corpus, fast: Learn
     teacher = learn(labelled + pool, settings) if len(held_out) else fast
     return _with_pool(labelled, pool, teacher, settings.seed, enough_labels=len(held_out) > 0)
 
-# %% ../../nbs/classifier/best_effort.ipynb #cf911fe6
+# %% ../../nbs/classifier/best_effort.ipynb #83c22584
 ENGLISH, MULTILINGUAL = "FacebookAI/roberta-base", "FacebookAI/xlm-roberta-base"
 LEARNING_RATE, FIXED_LAYERS = 3e-5, 6
-_SCHEDULES = {  # by the most rows that each is for
-    4000: {"epochs": 4, "batch_size": 16},
-    10_000: {"epochs": 2, "batch_size": 32},
-    float("inf"): {"epochs": 1, "batch_size": 32},
-}
+_SCHEDULES = {4000: (4, 16), 10_000: (2, 32), float("inf"): (1, 32)}  # up to so many rows: epochs, and batch size
 UNCHECKED_BLEND = Blend({"fast": 0.6, "transformer": 0.4})  # with nothing held out, the steadier model leads
 # Both signals are calibrated already and partly independent, so together they count a little more than once.
 _PRIORS = dict.fromkeys(["fast", "transformer"], Prior(usual=0.55, spread=0.15))
 _INTERCEPT = Prior(usual=0.0, spread=0.3)
 
-# %% ../../nbs/classifier/best_effort.ipynb #09cc098d
+# %% ../../nbs/classifier/best_effort.ipynb #7da32ef5
 def fine_tune(data: Corpus, fast: Learned, settings: Settings, name: str | None = None) -> tuple[Tuned, Learned]:
     "Add the transformer `name` to `fast`. Also returns the held-out logits of the two together."
     labelled, pool = data[data.labels != UNLABELLED], data[data.labels == UNLABELLED]
@@ -175,8 +171,10 @@ def fine_tune(data: Corpus, fast: Learned, settings: Settings, name: str | None 
     held_out = labelled[fast.checked[part]]
     rows = _training_rows(rest, pool, held_out, fast, settings)
     name = name or (ENGLISH if settings.english else MULTILINGUAL)
-    schedule = next(schedule for most, schedule in _SCHEDULES.items() if len(rows) <= most)
-    head = TransformerHead(name, learning_rate=LEARNING_RATE, fixed=FIXED_LAYERS, seed=settings.seed, **schedule)
+    epochs, batch_size = next(schedule for most, schedule in _SCHEDULES.items() if len(rows) <= most)
+    head = TransformerHead(
+        name, learning_rate=LEARNING_RATE, fixed=FIXED_LAYERS, epochs=epochs, batch_size=batch_size, seed=settings.seed
+    )
     prepare = Preparation(hidden=() if len(labelled) else group_patterns(), names=emoji_names())
     tuned = Tuned(head, prepare, UNCHECKED_BLEND)
     features = tuned.encode(rows.texts)

@@ -8,7 +8,7 @@ __all__ = ['MAX_TEXT_LENGTH', 'Column', 'ROWS_JUDGED', 'DEEPEST_OFFERED', 'UNLAB
            'as_labels', 'is_signed', 'class_names', 'prediction_columns', 'label_like_columns', 'find_label',
            'has_column', 'label_column', 'require_column', 'count_blank', 'account']
 
-# %% ../../nbs/files/columns.ipynb #ea854847
+# %% ../../nbs/files/columns.ipynb #f9c162d4
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -18,14 +18,15 @@ from unicodedata import is_normalized
 
 import numpy as np
 import polars as pl
+from numpy.typing import ArrayLike
 
 from .delimited import column_key
 from .errors import UserError, listing
 from .reading import RAW_JSON, TEXT_NAMES, TableFile, as_strings, whole_characters
 
-# %% ../../nbs/files/columns.ipynb #236df053
+# %% ../../nbs/files/columns.ipynb #3d851f2f
 MAX_TEXT_LENGTH = 100_000
-Column = Iterable[Any]  # a list, an array, or a column of pandas or polars
+Column = ArrayLike | Iterable[Any]  # a list, an array, or a column of pandas or polars
 
 
 def _as_text(value: object) -> str:

@@ -30,7 +30,7 @@ from typing import IO, NamedTuple, Self, TextIO
 
 from .errors import UserError, listing
 
-# %% ../../nbs/files/delimited.ipynb #c51b78be
+# %% ../../nbs/files/delimited.ipynb #e86adfd0
 PACKED = (".gz", ".zst", ".zstd", ".zip")
 ZSTD_WINDOW_BITS = 31  # the most that the format allows, and what dumps of Reddit use
 
@@ -56,10 +56,10 @@ def _unpacked(path: Path, packing: str) -> Iterator[IO[bytes]]:
                 archive = stack.enter_context(zipfile.ZipFile(path))
                 yield stack.enter_context(archive.open(_only_member(archive)))
             elif packing == ".gz":
-                yield stack.enter_context(io.BufferedReader(gzip.open(path)))
+                yield io.BufferedReader(stack.enter_context(gzip.open(path)))
             else:
-                options = {zstd.DecompressionParameter.window_log_max: ZSTD_WINDOW_BITS}
-                yield stack.enter_context(io.BufferedReader(zstd.open(path, options=options)))
+                options: dict[int, int] = {zstd.DecompressionParameter.window_log_max: ZSTD_WINDOW_BITS}
+                yield io.BufferedReader(stack.enter_context(zstd.open(path, options=options)))
     except (EOFError, RuntimeError, gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, zstd.ZstdError) as error:
         raise UserError(f"Cannot unpack {path} ({error}). Copy or pack it again.") from error
 
@@ -283,13 +283,15 @@ def _uses_quotes(lines: Iterable[str], separator: str, width: int) -> bool:
         return False
     return True
 
-# %% ../../nbs/files/delimited.ipynb #214bd4a6
+# %% ../../nbs/files/delimited.ipynb #ee705656
 def delimited_rows(file: InputFile, layout: Layout) -> Iterator[list[str]]:
     "The header of a delimited file, then its rows."
     separator, skip, width = layout.separator, layout.title_lines, len(layout.rows[0]) if layout.rows else 0
     quoted = separator in ",;|" or _uses_quotes(islice(file.lines(), skip, None), separator, width)
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-    reader = csv.reader(islice(file.lines(), skip, None), delimiter=separator, quoting=quoting, strict=True)
+    lines = islice(file.lines(), skip, None)
+    reader = csv.reader(
+        lines, delimiter=separator, quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE, strict=True
+    )
     try:
         yield from reader
     except csv.Error as error:

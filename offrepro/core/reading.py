@@ -129,7 +129,7 @@ def _restore_formulas(cells: Cells, content: bytes, sheet: str, text_columns: Co
         if column in text_columns and not isinstance(row[column], str):
             row[column] = getattr(formula.value, "text", formula.value)  # an array formula is an object
 
-# %% ../../nbs/files/reading.ipynb #b7c1a672
+# %% ../../nbs/files/reading.ipynb #b32a1f6f
 def _as_text(cells: Cells) -> list[list[str]]:
     return [[_cell_text(cell) for cell in row] for row in cells]
 
@@ -146,11 +146,11 @@ def _choose_sheet(file: "TableFile", starts: dict[str, list[list[str]]]) -> str:
         tables = [name for name in starts if widths[name]]
     if len(tables) > 1:
         raise UserError(
-            f"{file} has rows on the sheets {listing(tables)}. Choose one with --sheet NAME, or save it as its own file."
+            f"{file} has rows on the sheets {listing(tables)}. Choose one with --sheet NAME, or save it by itself."
         )
     return (tables or list(starts))[0]
 
-# %% ../../nbs/files/reading.ipynb #6d28058f
+# %% ../../nbs/files/reading.ipynb #7cdb259d
 def _sheet_rows(file: "TableFile") -> list[list[str]]:
     from python_calamine import CalamineError, CalamineWorkbook
 
@@ -164,7 +164,7 @@ def _sheet_rows(file: "TableFile") -> list[list[str]]:
     name = _choose_sheet(file, starts)
     top, left = sheets[name].start or (0, 0)
     titles = top - find_header(starts[name], file.wanted).earliness
-    cells: Cells = sheets[name].to_python(skip_empty_area=False, preserve_errors=True)
+    cells: Cells = sheets[name].to_python(skip_empty_area=False, preserve_errors=True, empty_as_none=True)
     if cells and _has_formulas(content):
         keys = set(map(column_key, file.wanted))
         text_columns = [number for number, cell in enumerate(cells[titles]) if column_key(str(cell)) in keys]

@@ -141,7 +141,7 @@ def _write_xlsx(batches: Iterable[pl.DataFrame], path: Path) -> None:
     except FileCreateError as error:
         raise error.args[0] from None
 
-# %% ../../nbs/files/writing.ipynb #7e59917c
+# %% ../../nbs/files/writing.ipynb #95f0846b
 OUTPUT_FORMATS = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx")
 
 
@@ -156,7 +156,8 @@ def write_batches(
     "Write tables, one after another, to a file that appears whole or not at all."
     if path == STANDARD_STREAM:
         _write_text(batches, sys.stdout.buffer, piped_as, raw)
-        return sys.stdout.buffer.flush()
+        sys.stdout.buffer.flush()
+        return
     path, suffix = Path(path), Path(path).suffix.lower()
     if path.is_dir() or suffix not in OUTPUT_FORMATS:
         raise UserError(f"Cannot write a table to {path}. Name a file that ends in {', '.join(OUTPUT_FORMATS)}.")

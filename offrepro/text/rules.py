@@ -167,7 +167,7 @@ class Search:
                 found[number, row] = True
         return found
 
-# %% ../../nbs/text/rules.ipynb #ef4e7f5c
+# %% ../../nbs/text/rules.ipynb #d2eaff68
 @dataclass(frozen=True)
 class Matches:
     "Fires where `search` finds its pattern `number`, or without a number, any of them."
@@ -177,7 +177,7 @@ class Matches:
 
     def __call__(self, comments: Comments) -> np.ndarray:
         found = comments.once(self.search)
-        return found.any(axis=0) if self.number is None else found[self.number]
+        return np.asarray(found.any(axis=0)) if self.number is None else found[self.number]
 
 # %% ../../nbs/text/rules.ipynb #ce202129
 @dataclass(frozen=True)
