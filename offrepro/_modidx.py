@@ -55,6 +55,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                         'offrepro/classifier/estimator.py'),
                                                'offrepro.classifier.estimator.OffenseClassifier.predict': ( 'classifier/estimator.html#offenseclassifier.predict',
                                                                                                             'offrepro/classifier/estimator.py'),
+                                               'offrepro.classifier.estimator.OffenseClassifier.predict_proba': ( 'classifier/estimator.html#offenseclassifier.predict_proba',
+                                                                                                                  'offrepro/classifier/estimator.py'),
                                                'offrepro.classifier.estimator.OffenseClassifier.save': ( 'classifier/estimator.html#offenseclassifier.save',
                                                                                                          'offrepro/classifier/estimator.py'),
                                                'offrepro.classifier.estimator.OffenseClassifier.score': ( 'classifier/estimator.html#offenseclassifier.score',

@@ -59,6 +59,15 @@ def test_positives_alone_do_no_worse_than_no_labels(offrepro):
     assert json.loads(offrepro("evaluate", "none", marked, "--label-map", "blank=0", "--json")[1])["rows"] == len(DATA)
 
 
+def test_a_separate_report_queue_does_no_worse_than_no_labels(offrepro):
+    reported = sample_corpus(size=2000, seed=1) + DATA
+    pl.DataFrame({"text": reported[reported.labels == 1].texts, "label": 1}).write_csv("queue.csv")
+    offrepro("train", save("pool.csv"), "--out", "none")
+    offrepro("train", "pool.csv", "--labeled", "queue.csv", "--out", "added")
+    offrepro("train", "queue.csv", "--unlabeled", "pool.csv", "--out", "main")
+    assert scores("added") == scores("main") == scores("none")
+
+
 def test_a_map_must_cover_unusual_classes(offrepro):
     three = save("three.csv", label=np.where(DATA.labels == 1, np.arange(len(DATA)) % 2, 2))
     status, _, errors = offrepro("train", three, "--label-map", "2=0", "--out", "model")

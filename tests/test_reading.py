@@ -129,6 +129,8 @@ SAVED = {
     "wrapped.json": json.dumps({"data": ROWS, "meta": {"count": 2}}),
     "strings.json": json.dumps(TEXTS),
     "lines.json": JSON_LINES,
+    "list.jsonl": json.dumps(ROWS, indent=1),
+    "remarks.csv": "sep=,\n# Exported today\n" + pl.DataFrame({"text": TEXTS}).write_csv(),
     "a.ndjson": JSON_LINES,
     "a.CSV.GZ": gzip.compress(CSV),
     "a.jsonl.zst": zstd.compress(JSON_LINES),

@@ -78,7 +78,7 @@ def _corpus(X: Column, y: Column | None) -> Corpus:
         warnings.warn(message, stacklevel=3)
     return Corpus(texts, labels)
 
-# %% ../../nbs/classifier/estimator.ipynb #3d20f3e1
+# %% ../../nbs/classifier/estimator.ipynb #2496e492
 class OffenseClassifier(BinaryClassifier):
     """Learns to flag offensive texts from rules, labels or both.
 
@@ -153,6 +153,13 @@ class OffenseClassifier(BinaryClassifier):
         "The probability of offence. Texts from 0.5 up are flagged."
         check_is_fitted(self, "scorer_")
         return self.scorer_.scores(composed(as_texts(X)))
+
+    def predict_proba(
+        self,
+        X: Column,  # Texts
+    ) -> np.ndarray:
+        "A row for each text, with the probability that it is clean and that it is offensive."
+        return super().predict_proba(X)
 
     def predict(
         self,

@@ -181,7 +181,7 @@ def _from_labels(bench: _Workbench, calibrating: np.ndarray) -> Learned:
     blend = fit_blend(signals, priors, labels, intercept)
     return Learned(_one_table(bench, blend), [name for name in _PRIORS if blend.weights.get(name)], checked, held_out)
 
-# %% ../../nbs/classifier/learning.ipynb #30911953
+# %% ../../nbs/classifier/learning.ipynb #1e8fbd34
 MOST_POOL = 30_000  # rows; more add time, and little else
 
 
@@ -189,10 +189,15 @@ def _sampled(pool: Corpus, seed: int) -> Corpus:
     return pool[np.random.default_rng(seed).permutation(len(pool))[:MOST_POOL]]
 
 
-def _from_rules(texts: list[str], settings: Settings) -> Learned | None:
-    bench = _Workbench(unlabelled([]), _sampled(unlabelled(texts), settings.seed), settings)
-    blend = _weak_blend(bench)
-    return Learned(_one_table(bench, blend), list(blend.weights)) if blend else None
+def _from_rules(data: Corpus, representative: np.ndarray, settings: Settings) -> Learned | None:
+    "The no-label model of the rows that represent the data, or failing that, of all rows."
+    fair = data.labels == UNLABELLED
+    fair[~fair] = representative
+    for texts in filter(None, [data[fair].texts, [] if fair.all() else data.texts]):
+        bench = _Workbench(unlabelled([]), _sampled(unlabelled(texts), settings.seed), settings)
+        if blend := _weak_blend(bench):
+            return Learned(_one_table(bench, blend), list(blend.weights))
+    return None
 
 
 def _nothing_to_learn_from(labels: np.ndarray, settings: Settings) -> UserError:
@@ -313,20 +318,20 @@ def _calibrating(labels: np.ndarray, representative: np.ndarray) -> np.ndarray:
         return representative
     return np.ones(len(labels), dtype=bool)
 
-# %% ../../nbs/classifier/learning.ipynb #bae2cdd1
+# %% ../../nbs/classifier/learning.ipynb #3eb0c0ee
 @threadpool_limits.wrap(limits=1, user_api="blas")  # threads only slow the blend's small matrices down
 def learn(data: Corpus, settings: Settings, representative: np.ndarray | None = None) -> Learned:
     "Train the fast model. `representative` marks the labelled rows that were picked at random."
     labelled, pool = data[data.labels != UNLABELLED], data[data.labels == UNLABELLED]
     labels, clean = labelled.labels, np.sum(labelled.labels == 0)
+    if representative is None:
+        representative = np.ones(len(labels), dtype=bool)
     only_strays = len(pool) >= SMALLEST_POOL and clean < min(STRAY_ROWS, STRAY_SHARE * len(labels))
-    if (only_strays or not has_both_classes(labels)) and (learned := _from_rules(data.texts, settings)):
+    if (only_strays or not has_both_classes(labels)) and (learned := _from_rules(data, representative, settings)):
         return learned
     if not has_both_classes(labels):
         raise _nothing_to_learn_from(labels, settings)
     pool = _sampled(pool, settings.seed) if len(labelled) < FEW_LABELS else unlabelled([])
-    if representative is None:
-        representative = np.ones(len(labels), dtype=bool)
     sample = sample_rows(labelled, settings.seed)
     calibrating = _calibrating(labels[sample], representative[sample])
     learned = _from_labels(_Workbench(labelled[sample], pool, settings), calibrating)

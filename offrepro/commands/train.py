@@ -121,7 +121,7 @@ def _sheet_labels(column: pl.Series, meanings: Mapping[str, int]) -> np.ndarray:
         return file_labels(column, meanings)
     return file_labels(column, {value: label for value, label in meanings.items() if label_key(value) == "-1"})
 
-# %% ../../nbs/commands/train.ipynb #83b1fc01
+# %% ../../nbs/commands/train.ipynb #f7221c46
 @dataclass
 class Rows:
     "What one file gives to training, and which of its rows stand for the data."
@@ -135,15 +135,19 @@ def _read(file: TableFile, labelling: Labelling | None, *, main: bool) -> Rows:
     table, labels = file.table(), None
     text = text_column(table, [name for name in file.text if main or has_column(table, name)])
     corpus, hard = unlabelled(as_texts(text)), np.zeros(len(table), dtype=bool)
-    if labelling and (labels := (_main_labels if main else _more_labels)(table, file, labelling.column)) is not None:
-        if set(SHEET_COLUMNS) <= set(table.columns):
+    is_sheet, find_labels = set(SHEET_COLUMNS) <= set(table.columns), _main_labels if main else _more_labels
+    if labelling and (labels := find_labels(table, file, labelling.column)) is not None:
+        if is_sheet:
             corpus = Corpus(corpus.texts, _sheet_labels(labels, labelling.meanings or {}))
             hard = np.array(as_texts(table["picked"])) == "uncertain"
         else:
             corpus = Corpus(corpus.texts, file_labels(labels, labelling.meanings))
     label = None if labels is None else labels.name
     inform(account(file, rows=len(table), blank=count_blank(text), text=text.name, label=label))
-    return Rows(corpus, ~hard & np.any(corpus.labels == 0))
+    if is_sheet and labelling and not main:  # its blank rows are in the pool already
+        known = corpus.labels != UNLABELLED
+        return Rows(corpus[known], ~hard[known])
+    return Rows(corpus, ~hard)
 
 
 def read_training_rows(
@@ -158,7 +162,12 @@ def read_training_rows(
     parts = [_read(file, labelling if use_labels else None, main=True)]
     parts += [_read(more, labelling, main=False) for more in labelled]
     parts += [_read(pool, None, main=False) for pool in pools]
-    data, fair = joined([part.corpus for part in parts]), np.concatenate([part.representative for part in parts])
+    data = joined([part.corpus for part in parts])
+    if not np.any(data.labels == 0):
+        return Rows(
+            data, np.concatenate([part.representative & np.any(part.corpus.labels == UNLABELLED) for part in parts])
+        )
+    fair = np.concatenate([part.representative & np.any(part.corpus.labels == 0) for part in parts])
     known = data.labels != UNLABELLED
     answered = set(data[known].texts)
     keep = known | np.array([text not in answered for text in data.texts])
@@ -198,7 +207,7 @@ def next_step(command: Sequence[str], sheet: Path) -> str:
     again = shlex.join([*command[:end], "--labeled", str(sheet), *command[end:]])
     return f"To improve it, fill in the labels (1 offensive, 0 clean) in {sheet}.\nNext: {again}\n"
 
-# %% ../../nbs/commands/train.ipynb #0b945672
+# %% ../../nbs/commands/train.ipynb #b21e6d83
 def _write_sheet(table: pl.DataFrame, folder: Path, inputs: Collection[Path], command: Sequence[str]) -> str:
     sheet = _free_name(folder, inputs)
     try:
@@ -218,7 +227,8 @@ def train_into(
         raise UserError(f"{folder / 'report.txt'} is an input, and the report would replace it. Move it.")
     labels = [None if label == UNLABELLED else label for label in data.labels.tolist()]  # -1 could be ambiguous
     report = training_report(model.fit(data.texts, labels, rows.representative))
-    to_label = rows_to_label(model, data[data.labels == UNLABELLED])
+    known, pool = data[data.labels != UNLABELLED], data[data.labels == UNLABELLED]
+    to_label = rows_to_label(model, pool.without(known) if len(pool) and len(known) else pool)
     with locked(folder):
         model.save(folder)
         _clear_sheets(folder, sources)

@@ -200,11 +200,11 @@ def text_column(table: pl.DataFrame, names: Sequence[str] = (), must_exist: bool
     joined = pl.select(pl.concat_str(columns, separator="\n", ignore_nulls=True)).to_series()
     return joined.alias(" + ".join(column.name for column in columns))
 
-# %% ../../nbs/files/columns.ipynb #2b5e5f45
+# %% ../../nbs/files/columns.ipynb #4989c611
 UNLABELLED = -1
 Label = bool | int | float | str
 _CLASS_NAMES = [("0", "1"), ("not", "off"), ("false", "true"), ("no", "yes")]  # clean, then offensive
-_BLANKS = {"", "nan", "#n/a"}
+_BLANKS = {"", "nan", "n/a", "#n/a"}
 _MEANINGS = {name: label for pair in _CLASS_NAMES for label, name in enumerate(pair)}
 _MEANINGS |= dict.fromkeys(["-1", *_BLANKS], UNLABELLED)
 
@@ -222,14 +222,15 @@ def label_keys(values: Column) -> set[str]:
     "The different labels among `values`, without the blank."
     return set(map(label_key, set(as_texts(values)))) - {""}
 
-# %% ../../nbs/files/columns.ipynb #ed0e2ac4
+# %% ../../nbs/files/columns.ipynb #418793d9
 def _meanings(keys: set[str], mapping: Mapping[str, int]) -> dict[str, int]:
     given = {label_key(value): label for value, label in mapping.items()}
     turned = any(key in keys and _MEANINGS.get(key) == 1 - label for key, label in given.items())
     if (turned or keys - set(_MEANINGS)) and (missing := sorted(keys - set(given))):
-        problem = f"The label map leaves out {listing(missing)}" if given else f"Unusual labels: {listing(missing)}"
+        unusual = f"The labels include {listing(sorted(keys - set(_MEANINGS)))}"
+        problem = f"The label map leaves out {listing(missing)}" if given else unusual
         raise UserError(
-            f"{problem}. Say what each value means (1 offensive, 0 clean, -1 unlabelled), "
+            f"{problem}. Say what every value in the column means (1 offensive, 0 clean, -1 unlabelled), "
             "as in --label-map abusive=1,fine=0,unsure=-1."
         )
     return _MEANINGS | given
@@ -331,10 +332,10 @@ def require_column(table: pl.DataFrame, role: str, given: str | None = None) -> 
     "The `text` or the `label` column."
     return text_column(table, [given] if given else []) if role == "text" else label_column(table, given)
 
-# %% ../../nbs/files/columns.ipynb #34547f9f
+# %% ../../nbs/files/columns.ipynb #733f4f5d
 def count_blank(column: pl.Series) -> int:
     "How many strings are missing, empty or only spaces."
-    return len(column) - int(column.str.contains(r"\S").sum())
+    return column.null_count() + int((column.str.strip_chars_start() == "").sum())
 
 
 def account(file: TableFile, *, rows: int, blank: int, text: str, label: str | None = None) -> str:

@@ -162,9 +162,10 @@ class InputFile:
             f"encoding, name it, as in --encoding {likely}."
         )
 
-# %% ../../nbs/files/delimited.ipynb #a088d8bf
+# %% ../../nbs/files/delimited.ipynb #9077e77e
 HEADER_SEARCH_ROWS = 50
 Row = Sequence[str]
+_REMARK_STARTS = ("# ", "sep=")  # a comment, and Excel's hint at the separator
 _NUMBER = re.compile(r"[-+]?\d[\d.,:/ -]*")
 
 
@@ -190,13 +191,16 @@ def _mostly_split(rows: Sequence[Row]) -> bool:
     widths = [len(row) for row in rows if filled(row)]
     return sum(width > 1 for width in widths) > len(widths) / 2
 
-# %% ../../nbs/files/delimited.ipynb #d8765352
+# %% ../../nbs/files/delimited.ipynb #d81bd63b
 def _may_be_header(rows: Sequence[Row], position: int) -> bool:
-    titles, row = [above for above in rows[:position] if filled(above)], rows[position]
-    if not filled(row) or not titles:
+    titles = [above for above in rows[:position] if filled(above) and not above[0].startswith(_REMARK_STARTS)]
+    row = rows[position]
+    if not filled(row) or not any(map(filled, rows[:position])):
         return bool(filled(row))
     if any(_NUMBER.fullmatch(cell.strip()) for cell in row):
         return False
+    if not titles:
+        return len(filled(row)) == 1 or _mostly_split(rows[position + 1 :])
     if len(filled(row)) > 1:
         return max(map(_breadth, titles)) < _breadth(row) and _mostly_split(rows[position + 1 :])
     set_apart = not filled(rows[position - 1]) and any(map(filled, rows[position + 1 : position + 2]))

@@ -70,7 +70,7 @@ def _all_bytes(file: InputFile) -> bytes:
     with file.open() as stream:
         return _whole(file, stream.read(MAX_WHOLE + 1))
 
-# %% ../../nbs/files/reading.ipynb #21291340
+# %% ../../nbs/files/reading.ipynb #18c1ef28
 def _column_names(header: list[str], file: InputFile) -> list[str]:
     several_unnamed = header.count("") > 1
     names = [f"column_{i + 1}" if several_unnamed and not name else name for i, name in enumerate(header)]
@@ -80,7 +80,7 @@ def _column_names(header: list[str], file: InputFile) -> list[str]:
 
 
 def _cell_batches(rows: Iterable[list[str]], file: InputFile, size: int) -> Iterator[pl.DataFrame]:
-    rows = (row for row in rows if "".join(row).strip())
+    rows = (row for row in rows if row and (row[0].strip() or "".join(row).strip()))
     names = _column_names(next(rows, []), file)
     width, done = len(names), 0
     for batch in _batched(rows, size, lambda more: sum(map(len, chain.from_iterable(more)))):
@@ -173,7 +173,7 @@ def _sheet_rows(file: "TableFile") -> list[list[str]]:
     file.remarks += [f"header in row {titles + 1}"] if titles else []
     return _as_text([row[left:] for row in cells[titles:]])
 
-# %% ../../nbs/files/reading.ipynb #487ac529
+# %% ../../nbs/files/reading.ipynb #af4aa783
 JsonRow = dict[str, Any]
 
 
@@ -215,10 +215,11 @@ def _as_object(value: Any, file: InputFile, place: str, number: int) -> JsonRow:
 
 def _json_lines(file: InputFile) -> Iterator[JsonRow]:
     for number, line in enumerate(file.lines(newline=None), 1):
-        if line.strip():
-            yield _as_object(_parsed(line, file, number), file, "line", number)
+        if not line.isspace():
+            row = _parsed(line, file, number)
+            yield row if type(row) is dict else _as_object(row, file, "line", number)
 
-# %% ../../nbs/files/reading.ipynb #808ebc5d
+# %% ../../nbs/files/reading.ipynb #83299ed3
 RAW_JSON = pl.Struct({"raw_json": pl.String})
 _JSON_TYPES: dict[type, Any] = {str: pl.String, int: pl.Int64, float: pl.Float64, bool: pl.Boolean}
 _HALF_CHARACTER = re.compile(r"[\ud800-\udfff]")
@@ -233,7 +234,7 @@ def _json_schema(objects: Iterable[JsonRow]) -> dict[str, Any]:
     schema: dict[str, Any] = {}
     for key, value in chain.from_iterable(row.items() for row in objects):
         known = schema.setdefault(key, None)
-        if value is not None:
+        if value is not None and not (known is pl.String and type(value) is str):  # the usual case needs no more
             too_large = type(value) is int and abs(value) >= 2**63
             kind = RAW_JSON if too_large else _JSON_TYPES.get(type(value), RAW_JSON)
             schema[key] = kind if known is None or known is kind else RAW_JSON
@@ -249,13 +250,14 @@ def _json_column(name: str, values: list[Any], kind: Any) -> pl.Series:
     except UnicodeError:
         return pl.Series(name, [value and whole_characters(value) for value in values], kind)
 
-# %% ../../nbs/files/reading.ipynb #f4267169
+# %% ../../nbs/files/reading.ipynb #173ddebc
 def _string_lengths(rows: list[JsonRow]) -> int:
     return sum(len(value) for row in rows for value in row.values() if type(value) is str)
 
 
 def _json_batches(file: "TableFile", size: int) -> Iterator[pl.DataFrame]:
-    if file.suffix in (".jsonl", ".ndjson") or _starts_as_json_lines(file):
+    is_list = next(filter(str.strip, file.lines()), "").lstrip().startswith("[")
+    if not is_list and (file.suffix in (".jsonl", ".ndjson") or _starts_as_json_lines(file)):
         schema, objects = _json_schema(_json_lines(file)), _json_lines(file)
     else:
         rows = [_as_object(row, file, "item", number) for number, row in enumerate(_listed_rows(file), 1)]

@@ -24,7 +24,7 @@ from .storage import atomic
 if TYPE_CHECKING:
     from xlsxwriter.worksheet import Worksheet
 
-# %% ../../nbs/files/writing.ipynb #a5d7dabd
+# %% ../../nbs/files/writing.ipynb #85a65ab5
 _CALL = r"[A-Za-z_][A-Za-z0-9_.]*\("
 _WORD = r"[$_\pL][$_.?\pL0-9]*"
 _OPERAND = rf'(?:[0-9.]+(?:[eE][-+]?[0-9]+)?|"[^"]*"|{_WORD}(?: +{_WORD})*)'
@@ -36,12 +36,13 @@ _FORMULAS = [
     rf"[-+][-+( ]*{_OPERAND}(?:[ )%]*[-+*/^&=<>:!][-+( =>]*{_OPERAND})*[ )%]*\s*$",
 ]
 _FORMULA = rf"(?s)^\s*(?:{'|'.join(_FORMULAS)})"
+_WORTH_A_LOOK = r"(?s)^\s*(?:[-+=]|@.*[(|])"  # far quicker, and few texts pass it
 _PLAIN_NUMBER = r"^\s*[-+][0-9.]+(?:[eE][-+]?[0-9]+)?%?\s*$"
 
 
 def escape_formulas(texts: pl.Series) -> tuple[pl.Series, int]:
     "`texts` with an apostrophe before each that a spreadsheet would evaluate, and how many those are."
-    rows = texts.str.contains(r"^\s*[-+=@]").arg_true()
+    rows = texts.str.contains(_WORTH_A_LOOK).arg_true()
     if len(rows):
         rows = rows.filter(texts[rows].str.contains(_FORMULA) & ~texts[rows].str.contains(_PLAIN_NUMBER))
     return (texts.clone().scatter(rows, "'" + texts[rows]) if len(rows) else texts), len(rows)
