@@ -1,7 +1,7 @@
 PYTHON ?= python3.11
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
-PAGES := nbs/papers/*.ipynb nbs/guide/*.ipynb
+PAGES := $(shell find nbs -name '*.ipynb' -not -path '*/.*')
 
 .PHONY: setup demo test export results bench pages docs lock
 
@@ -28,10 +28,9 @@ test: setup
 export: setup
 	$(BIN)/nbdev_export
 
-# Reruns the cpu profile and records it. SECTIONS="ted ensembles" picks sections.
+# Carries out the cpu runs that are not yet recorded. CHAPTERS="ted ensembles" picks studies.
 results: setup
-	$(BIN)/offrepro reproduce $(SECTIONS) --profile cpu --out build/cpu
-	find build/cpu -maxdepth 1 -name '*.json' ! -name scorecard.json -exec cp {} offrepro/data/results/ ';'
+	$(BIN)/python tools/record.py $(CHAPTERS)
 	$(MAKE) pages
 
 # Run it on an idle machine. BENCHMARKS="label predict" picks benchmarks.

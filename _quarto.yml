@@ -25,15 +25,19 @@ website:
         contents: guide/*
       - section: The papers
         contents: papers/*
-      - section: Experiments
-        contents: experiments/*
-      - section: Methods
-        contents: methods/*
+      - section: Beyond the papers
+        contents: beyond/*
+      - section: How studies run
+        contents: study/*
+      - section: Classifier
+        contents: classifier/*
+      - section: Commands
+        contents: commands/*
       - section: Models
         contents: models/*
-      - section: Classifier and commands
-        contents: product/*
-      - section: Core
-        contents: core/*
+      - section: Text
+        contents: text/*
+      - section: Files
+        contents: files/*
 
 metadata-files: [nbdev.yml]

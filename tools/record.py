@@ -11,4 +11,4 @@ if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(CHAPTERS):
         sys.exit(f"There is no chapter {', '.join(unknown)}. Choose from {', '.join(CHAPTERS)}.")
     for name in sys.argv[1:] or CHAPTERS:
-        run_chapter(name, Study(RECORDED / name, "cpu"))
+        run_chapter(name, Study(RECORDED / name, "cpu", borrow=True))

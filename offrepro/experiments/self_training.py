@@ -5,15 +5,17 @@
 # %% auto #0
 __all__ = ['SETTINGS', 'SHARES', 'TEST_SHARE', 'UNITS', 'CUE_ROWS', 'CUE_SHARE', 'NEGATIONS', 'PUBLISHED', 'KINDS', 'TABLES',
            'FIGURES', 'DEVIATIONS', 'Settings', 'Setup', 'prepare', 'word_vectors', 'network', 'self_train',
-           'add_with_control', 'experiment', 'traits', 'best_round', 'compared', 'rows_added', 'summary_row',
-           'published_gain', 'by_share', 'by_round', 'curves', 'variants_table', 'worth', 'mistakes', 'claims']
+           'control_of', 'add_with_control', 'experiment', 'traits', 'best_round', 'compared', 'rows_added',
+           'summary_row', 'published_gain', 'by_share', 'by_round', 'curves', 'variants_table', 'worth', 'mistakes',
+           'claims']
 
-# %% ../../nbs/papers/04_self_training.ipynb #fb2b377d
+# %% ../../nbs/papers/04_self_training.ipynb #11ad4b13
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -124,7 +126,7 @@ def network(kind: str, settings: Settings, seed: int) -> Head:
     )
     return head if settings.tries == 1 else BestOfSeeds(head, settings.tries, seed)
 
-# %% ../../nbs/papers/04_self_training.ipynb #8eaf00cc
+# %% ../../nbs/papers/04_self_training.ipynb #116bf5e7
 def self_train(
     estimator: SelfTraining, labelled: Corpus, pool: Corpus, test: Corpus, note_rows: bool = False
 ) -> pd.DataFrame:
@@ -139,13 +141,16 @@ def self_train(
     return pd.concat(tables)
 
 
+def control_of(arm: str) -> str:
+    "The name of an arm's control. Arms whose names differ only after a colon share one."
+    return f"{arm.partition(':')[0]}, control"
+
+
 def add_with_control(study: Study, run: Run, estimator: SelfTraining, labelled: Corpus, setup: Setup) -> None:
     "Plan a self-training, and its control."
     control = clone(estimator).set_params(policy=NoRows())
     study.add(run, partial(self_train, estimator, labelled, setup.pool, setup.test))
-    study.add(
-        run._replace(arm=f"{run.arm}, control"), partial(self_train, control, labelled, setup.pool[:1], setup.test)
-    )
+    study.add(run._replace(arm=control_of(run.arm)), partial(self_train, control, labelled, setup.pool[:1], setup.test))
 
 # %% ../../nbs/papers/04_self_training.ipynb #c203ffa8
 def experiment(study: Study, settings: Settings) -> None:
@@ -194,7 +199,7 @@ def traits(seed: Corpus, test: Corpus, raw_test: Corpus) -> pd.DataFrame:
         }
     )
 
-# %% ../../nbs/papers/04_self_training.ipynb #65e574b5
+# %% ../../nbs/papers/04_self_training.ipynb #682ebf92
 def best_round(rounds: pd.DataFrame) -> pd.DataFrame:
     "For each seed, the predictions of the round that did best on validation rows."
     best = rounds.loc[rounds.groupby("seed").validation_f1.idxmax(), ["seed", "iteration"]]
@@ -203,7 +208,7 @@ def best_round(rounds: pd.DataFrame) -> pd.DataFrame:
 
 def compared(records: Records, arm: str, view: int = 0) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
     "An arm's first model, its control's best round, and its own best round."
-    rounds, control = (records.of(name, "test").query(f"view == {view}") for name in [arm, f"{arm}, control"])
+    rounds, control = (records.of(name, "test").query(f"view == {view}") for name in [arm, control_of(arm)])
     control = control[control.iteration <= control.seed.map(rounds.groupby("seed").iteration.max())]
     return rounds[rounds.iteration == 0], best_round(control), best_round(rounds)
 
@@ -215,7 +220,7 @@ def rows_added(records: Records, arm: str) -> tuple[int, int]:
     return round(offensive), round(added)
 
 
-def summary_row(records: Records, arm: str, view: int = 0) -> dict[str, object]:
+def summary_row(records: Records, arm: str, view: int = 0) -> dict[str, Any]:
     "What self-training did in one arm."
     (first, control, trained), (offensive, added) = compared(records, arm, view), rows_added(records, arm)
     scores = {"first model": score(first).value, "control": score(control).value, "self-trained": score(trained).value}

@@ -220,7 +220,7 @@ def reproduce(
         inform(f"Running {section} on the {profile} profile")
         for name in SECTIONS[section]:
             studies[name] = run_chapter(
-                name, Study(folder / "runs" / profile / name, profile, originals, workers=workers)
+                name, Study(folder / "runs" / profile / name, profile, originals, workers=workers, borrow=True)
             )
         if done == len(sections) or profile != "sample":  # a long study reports as it goes
             write_report(sections[:done], studies, profile, folder)

@@ -4,14 +4,16 @@
 
 # %% auto #0
 __all__ = ['Settings', 'Shown', 'Table', 'Drawing', 'WAITING', 'PANEL_INCHES', 'Deviations', 'Claims', 'results', 'cell_text',
-           'table_text', 'beside', 'figure', 'draw', 'dots', 'deviations', 'notes', 'findings', 'findings_table',
-           'verdicts']
+           'table_text', 'rows_by_arm', 'beside', 'figure', 'draw', 'dots', 'deviations', 'notes', 'earlier',
+           'findings', 'findings_table', 'verdicts']
 
-# %% ../../nbs/study/results.ipynb #8872982e
+# %% ../../nbs/study/results.ipynb #3035dab3
+import json
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import TypeVar
 
 import pandas as pd
@@ -20,7 +22,7 @@ from matplotlib.figure import Figure
 
 from ..core.storage import cache_folder
 from ..models.metrics import Interval
-from .records import NotYetRun, Records, Study, recorded
+from .records import RECORDED, NotYetRun, Records, Study, recorded
 from .verdicts import NOT_TESTABLE, Estimate, Finding
 
 # %% ../../nbs/study/results.ipynb #a93c31ed
@@ -35,11 +37,12 @@ def results(
     if not fresh:
         return {"recorded": recorded(name)}
     with tempfile.TemporaryDirectory() as scratch:
-        study = Study(scratch if fresh == "sample" else cache_folder() / "runs" / fresh / name, fresh)
+        runs = Path(scratch) if fresh == "sample" else cache_folder() / "runs" / fresh
+        study = Study(runs / name, fresh, borrow=True)
         experiment(study, settings[fresh])
         return {"recorded": recorded(name), f"fresh, {fresh}": study.finish()}
 
-# %% ../../nbs/study/results.ipynb #e025096c
+# %% ../../nbs/study/results.ipynb #d0201167
 Table = Callable[[Records], pd.DataFrame]
 Drawing = Callable[[Records, Axes], None]
 WAITING = "These runs are not recorded yet."
@@ -60,6 +63,17 @@ def table_text(table: Table, records: Records) -> pd.DataFrame:
         return table(records).astype(object).map(cell_text)
     except NotYetRun:
         return pd.DataFrame({"": [WAITING]}, index=[""])
+
+
+def rows_by_arm(arms: Iterable[str], row: Callable[[str], Mapping[str, object]]) -> pd.DataFrame:
+    "A table with `row` of each of `arms` whose runs are recorded."
+    rows = {}
+    for arm in arms:
+        with suppress(NotYetRun):
+            rows[arm] = row(arm)
+    if not rows:
+        raise NotYetRun
+    return pd.DataFrame.from_dict(rows, orient="index")
 
 
 def beside(shown: Shown, table: Table) -> pd.DataFrame:
@@ -122,6 +136,13 @@ def notes(listed: Deviations) -> object:
     from IPython.display import Markdown
 
     return Markdown("\n".join(f"- {note}" for note in deviations(listed, "cpu")))
+
+# %% ../../nbs/study/results.ipynb #1a91f16c
+def earlier(section: str) -> pd.DataFrame:
+    "Release 0.1.0's figures for a section."
+    claims = json.loads((RECORDED.parent / "results" / f"{section}.json").read_text(encoding="utf-8"))["claims"]
+    rows = {one["claim"]: [one["paper"], one["ours"] and Interval(*one["ours"])] for one in claims}
+    return pd.DataFrame.from_dict(rows, orient="index", columns=["published", "release 0.1.0"]).map(cell_text)
 
 # %% ../../nbs/study/results.ipynb #07c359e2
 Claims = Callable[[Records], Iterator[Finding]]

@@ -4,11 +4,11 @@
 
 # %% auto #0
 __all__ = ['Metric', 'NUDGE', 'HOLDS', 'SMALLER', 'FAILS', 'INCONCLUSIVE', 'NOT_TESTABLE', 'NOT_YET_RUN', 'LEAST_GAIN',
-           'TOLERANCE', 'Estimate', 'mean', 'accuracy', 'score', 'gain', 'Finding', 'confidence', 'judge',
+           'TOLERANCE', 'Estimate', 'mean', 'average', 'accuracy', 'score', 'gain', 'Finding', 'confidence', 'judge',
            'judge_figure']
 
-# %% ../../nbs/study/verdicts.ipynb #93dab404
-from collections.abc import Callable
+# %% ../../nbs/study/verdicts.ipynb #52827c91
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,7 +21,7 @@ from scipy.stats import norm, t
 from ..models.metrics import Interval, macro_f1_of_counts, outcomes
 from .claims import PRIMARY, Claim
 
-# %% ../../nbs/study/verdicts.ipynb #50464419
+# %% ../../nbs/study/verdicts.ipynb #a3d18e36
 @dataclass(frozen=True)
 class Estimate:
     "A mean over runs, with the parts of its variance."
@@ -49,6 +49,12 @@ def mean(values: ArrayLike) -> Estimate:
     numbers = np.asarray(values, dtype=float)
     return Estimate(float(numbers.mean()), len(numbers), float(numbers.var(ddof=1)) / len(numbers))
 
+
+def average(estimates: Sequence[Estimate]) -> Estimate:
+    "The mean of single runs on separate test sets. Its interval covers the luck of their rows."
+    variance = sum(one.row_variance for one in estimates) / len(estimates) ** 2
+    return Estimate(float(np.mean([one.value for one in estimates])), row_variance=variance)
+
 # %% ../../nbs/study/verdicts.ipynb #67d796db
 Metric = Callable[[Any, Any, Any, Any], Any]  # of true negatives, false positives, false negatives, true positives
 
@@ -61,9 +67,9 @@ def accuracy(tn: Any, fp: Any, fn: Any, tp: Any) -> Any:
 NUDGE = 1e-3  # of one row
 
 
-def _by_run(table: pd.DataFrame, scores: pd.Series, metric: Metric) -> tuple[np.ndarray, np.ndarray]:
+def _by_run(table: pd.DataFrame, metric: Metric) -> tuple[np.ndarray, np.ndarray]:
     "Each run's metric, and each line's influence on its run."
-    runs, kinds = table.groupby(["fold", "seed"]).ngroup().to_numpy(), outcomes(table.label, scores)
+    runs, kinds = table.groupby(["fold", "seed"]).ngroup().to_numpy(), outcomes(table.label, table.score)
     counts = np.bincount(4 * runs + kinds, minlength=4 * (runs.max() + 1)).reshape(-1, 4)
     values = metric(*counts.T)
     slopes = np.array([(metric(*(counts + NUDGE * one).T) - values) / NUDGE for one in np.eye(4)])
@@ -72,7 +78,7 @@ def _by_run(table: pd.DataFrame, scores: pd.Series, metric: Metric) -> tuple[np.
 
 def _estimate(table: pd.DataFrame, values: np.ndarray, influences: np.ndarray) -> Estimate:
     runs, rows = table.groupby(["fold", "seed"]).ngroup(), table.groupby(["part", "row"]).ngroup()
-    by_run_and_row = coo_matrix((influences, (runs, rows))).tocsr()
+    by_run_and_row = coo_matrix((influences, (runs.to_numpy(), rows.to_numpy()))).tocsr()
     covariances, count = (by_run_and_row @ by_run_and_row.T).toarray(), len(values)
     if count == 1:
         return Estimate(float(values[0]), row_variance=float(covariances[0, 0]))
@@ -82,24 +88,33 @@ def _estimate(table: pd.DataFrame, values: np.ndarray, influences: np.ndarray) -
 # %% ../../nbs/study/verdicts.ipynb #e554bb42
 def score(table: pd.DataFrame, metric: Metric = macro_f1_of_counts) -> Estimate:
     "An arm's metric, averaged over its runs. `table` is what `Records.of` returns for one part."
-    return _estimate(table, *_by_run(table, table.score, metric))
+    return _estimate(table, *_by_run(table, metric))
 
 
-def gain(first: pd.DataFrame, second: pd.DataFrame, metric: Metric = macro_f1_of_counts) -> Estimate:
-    "The metric of `first` minus that of `second`, in pairs of runs. An arm with one seed is paired with every seed."
-    keys = ["part", "row", "label", "fold"]
-    if min(first.seed.nunique(), second.seed.nunique()) > 1:
-        keys.append("seed")
-    elif first.seed.nunique() == 1:
-        first = first.drop(columns="seed")
-    else:
-        second = second.drop(columns="seed")
-    pairs = first.merge(second, on=keys, suffixes=("_first", "_second"))
-    if len(pairs) != max(len(first), len(second)):
+def _repeated(single: pd.DataFrame, other: pd.DataFrame) -> pd.DataFrame:
+    "An arm with one seed, once for each seed of `other`. Any other arm stays as it is."
+    if single.seed.nunique() > 1 or other.seed.nunique() == 1:
+        return single
+    return pd.concat(single.assign(seed=seed) for seed in other.seed.unique())
+
+
+def _lines(table: pd.DataFrame, columns: list[str]) -> np.ndarray:
+    return table[columns].drop_duplicates().sort_values(columns).to_numpy()
+
+
+def gain(
+    first: pd.DataFrame, second: pd.DataFrame, metric: Metric = macro_f1_of_counts, same_rows: bool = True
+) -> Estimate:
+    """The metric of `first` minus that of `second`, in pairs of runs. An arm with one seed is paired with every seed.
+
+    The two must have predicted the same rows, unless `same_rows` is off.
+    """
+    first, second = _repeated(first, second), _repeated(second, first)
+    keys = ["fold", "seed", "part", "row", "label"] if same_rows else ["fold", "seed"]
+    if not np.array_equal(_lines(first, keys), _lines(second, keys)):
         raise ValueError("The two arms were not run on the same folds, seeds and rows.")
-    first_values, first_influences = _by_run(pairs, pairs.score_first, metric)
-    second_values, second_influences = _by_run(pairs, pairs.score_second, metric)
-    return _estimate(pairs, first_values - second_values, first_influences - second_influences)
+    (first_values, raising), (second_values, lowering) = _by_run(first, metric), _by_run(second, metric)
+    return _estimate(pd.concat([first, second]), first_values - second_values, np.concatenate([raising, -lowering]))
 
 # %% ../../nbs/study/verdicts.ipynb #58576165
 HOLDS, SMALLER, FAILS = "holds", "smaller than published", "does not hold"

@@ -3,12 +3,12 @@
 import numpy as np
 import peers
 import polars as pl
-from material import corpus, labelled, our_model
+from material import corpus, labelled, our_model, single_run
 from timing import OFFREPRO, SCRATCH, repeated_file, timed, whole_process
 
 from offrepro import OffenseClassifier
-from offrepro.models.metrics import f1_gain, f1_interval, mean_of
 from offrepro.study.datasets import load_dataset
+from offrepro.study.verdicts import average, gain, score
 
 
 def training():
@@ -33,14 +33,16 @@ def fasttext_quality():
     for code in ["en", "ar", "da", "el", "tr"]:
         test = load_dataset(f"{code}-test")
         sets[f"OffensEval {code}"] = load_dataset(f"{code}-train").without(test), test
-    rows = []
+    rows = {}
     for name, (train, test) in sets.items():
-        ours = OffenseClassifier().fit(train.texts, train.labels).scores(test.texts)
-        theirs = peers.fasttext_scores(peers.fit_fasttext(SCRATCH, train.texts, train.labels, 25), test.texts)
-        scores = {"fastText": f1_interval(test.labels, theirs), "fast, minus it": f1_gain(test.labels, ours, theirs)}
-        rows.append({"setting": name} | scores)
-    means = {key: mean_of([row[key] for row in rows[1:]]) for key in scores}
-    return [*rows, {"setting": "OffensEval, mean of five"} | means]
+        ours = single_run(test.labels, OffenseClassifier().fit(train.texts, train.labels).scores(test.texts))
+        fasttext = peers.fit_fasttext(SCRATCH, train.texts, train.labels, 25)
+        theirs = single_run(test.labels, peers.fasttext_scores(fasttext, test.texts))
+        rows[name] = score(theirs), gain(ours, theirs)
+    five = [row for name, row in rows.items() if name != "Jigsaw"]
+    rows["OffensEval, mean of five"] = map(average, zip(*five, strict=True))
+    for name, (theirs, lead) in rows.items():
+        yield {"setting": name, "fastText": theirs.interval(), "fast, minus it": lead.interval()}
 
 
 def start_up():

@@ -5,9 +5,8 @@ import polars as pl
 from peers import MINILM, emoji_and_wordsegment, plain_fine_tuning, plain_predictions
 from timing import SCRATCH, in_a_process, timed, versus
 
-from offrepro.models.metrics import f1_gain, macro_f1
+from offrepro.models.metrics import macro_f1
 from offrepro.study.datasets import load_dataset
-from offrepro.threshold_grid import filter_grid, read_scored
 
 
 def preprocessing():
@@ -28,15 +27,19 @@ def fine_tuning():
     One epoch on OLID, in batches of 32, with loading included. The peer runs first. Quality is compared on the small
     model, on the 2020 English test set; mBERT's peer runs on 128 rows.
     """
+    from material import single_run
+
     from offrepro.models.fine_tuning import fine_tuner
     from offrepro.models.transformer import MBERT
+    from offrepro.study.verdicts import gain
 
     train, test = load_dataset("en-train").sample(3200), load_dataset("en-test")
     test, peer = test[np.argsort(list(map(len, test.texts)))], "fp32 transformers loop"
     tuned, peer_seconds = timed(plain_fine_tuning, MINILM, train.texts, train.labels, 1e-4)
     model, seconds = timed(fine_tuner(MINILM, learning_rate=1e-4, epochs=1).fit, train.texts, train.labels)
     ours, theirs = model.predict(test.texts), plain_predictions(*tuned, test.texts)
-    check = f"macro-F1 {macro_f1(test.labels, ours):.3f}; ours minus the peer's {f1_gain(test.labels, ours, theirs)}"
+    lead = gain(single_run(test.labels, ours), single_run(test.labels, theirs))
+    check = f"macro-F1 {macro_f1(test.labels, ours):.3f}; ours minus the peer's {lead}"
     yield versus("MiniLM", len(train), seconds, peer, len(train), peer_seconds, "3x, within 0.01", check)
     peer_seconds = timed(plain_fine_tuning, MBERT, train.texts[:128], train.labels[:128], 2e-5)[1]
     seconds = timed(fine_tuner(MBERT, epochs=1).fit, train[:384].texts, train[:384].labels)[1]
@@ -44,6 +47,8 @@ def fine_tuning():
 
 
 def filter_file(path):
+    from offrepro.threshold_grid import filter_grid, read_scored
+
     filter_grid(read_scored(path))
 
 

@@ -9,18 +9,22 @@ from timing import SCRATCH, in_a_process, timed, versus
 
 from offrepro.core.corpus import unlabelled
 from offrepro.core.reading import read_batches
-from offrepro.experiments.findings import Findings
-from offrepro.experiments.runs import Run
+from offrepro.study.datasets import load_dataset
 from offrepro.text.arabic import normalise_arabic
 from offrepro.text.duplicates import distinct_rows
 
 
 @cache
 def arabic():
-    from offrepro.experiments.arabic_setup import SETTINGS, classifiers, prepare
+    from offrepro.experiments.self_training import SETTINGS, network, prepare, word_vectors
+    from offrepro.models.text_model import TextModel
+    from offrepro.models.word_vectors import WordVectorEncoder
+    from offrepro.study.records import Study
 
-    setup = prepare(Run("cpu"), SETTINGS["cpu"], Findings("", ""))
-    return setup, classifiers(setup)["CNN+W2VSG"]
+    study, settings = Study(SCRATCH, "cpu"), SETTINGS["cpu"]
+    setup = prepare(study)
+    vectors = word_vectors(study, settings, setup.pool, setup.general, setup.seed)
+    return setup, TextModel(WordVectorEncoder(vectors), network("cnn", settings, seed=0))
 
 
 def plain_cnn(network, features):
@@ -48,7 +52,7 @@ def cnn():
     setup, model = arabic()
     head, features = (
         model.set_params(head__epochs=2).fit(setup.seed.texts, setup.seed.labels).head_,
-        model.encode(setup.pool.texts),
+        model.encode(setup.pool.texts + setup.general.texts),
     )
     scores, seconds = timed(head.scores, features, repeats=3)
     expected, peer_seconds = timed(plain_cnn, head.network_, features[:30_000])
@@ -72,7 +76,7 @@ def duplicates():
     On the normalised Arabic pool, and on rows that share 20 words of their 23. The peer runs on 20,000 rows, and the
     check compares 20,000 rows with brute force. A match counts as found if one of its rows is removed.
     """
-    texts = [text for text in normalise_arabic(Run("cpu").data("pool-ar").texts) if text]
+    texts = [text for text in normalise_arabic(load_dataset("pool-ar").texts) if text]
     texts = [texts[row] for row in np.random.default_rng(0).permutation(len(texts))]
     keep, (earlier, later) = distinct_rows([texts[:20_000]]), true_matches(texts[:20_000])
     wrong = len(set(np.flatnonzero(~keep)) - set(later))
@@ -104,7 +108,7 @@ def five_million():
     """
     from material import spliced
 
-    rows = spliced(arabic()[0].raw_pool, 5_000_000)
+    rows = spliced(load_dataset("pool-ar").texts, 5_000_000)
     rows.to_frame("text").write_parquet(SCRATCH / "pool.parquet")
     seconds, memory = in_a_process(one_iteration, SCRATCH / "pool.parquet")
     yield {"job": "one iteration", "rows": len(rows), "seconds": seconds, "GB": memory, "target": "300 s, 6 GB"}

@@ -13,6 +13,7 @@ from offrepro import OffenseClassifier
 from offrepro.core.corpus import Corpus
 from offrepro.experiments.classifier import tfidf_pipeline
 from offrepro.study.datasets import jigsaw_split, load_dataset
+from offrepro.study.records import predictions
 from offrepro.text.arabic import STOP_WORDS
 from offrepro.text.default_rules import default_rules
 from offrepro.text.rules import Matches
@@ -24,6 +25,11 @@ def labelled(length):
     if length == "short":
         return load_dataset("en-train"), load_dataset("en-test")
     return jigsaw_split(load_dataset("jigsaw"))
+
+
+def single_run(labels, scores):
+    """Predictions in the form that `score` and `gain` take."""
+    return predictions("test", labels, scores).assign(fold=0, seed=0)
 
 
 def spliced(texts, rows, seed=0):
@@ -74,6 +80,7 @@ def peers_folder(length):
     folder.mkdir()
     peers.fit_fasttext(folder, train.texts, train.labels, 5).save_model(str(folder / "fasttext.bin"))
     joblib.dump(tfidf_pipeline().fit(train[:10_000].texts, train[:10_000].labels), folder / "tfidf.pkl")
+    joblib.dump(tfidf_pipeline(), folder / "untrained_tfidf.pkl")
     (folder / "stop_words.json").write_text(json.dumps(STOP_WORDS))
     (folder / "patterns.json").write_text(json.dumps(default_patterns()))
     return folder

@@ -140,10 +140,10 @@ def fasttext_report(folder):
 
 
 def tfidf_training(folder):
-    from offrepro.experiments.classifier import tfidf_pipeline
+    import joblib
 
     def train(texts, labels):
-        tfidf_pipeline().fit(texts, labels)
+        joblib.load(f"{folder}/untrained_tfidf.pkl").fit(texts, labels)
 
     return train
 

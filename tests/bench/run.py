@@ -1,6 +1,8 @@
 """Time each feature beside its peer, and record the table. Usage: run.py [BENCHMARK...]. Needs the real data."""
 
+import json
 import sys
+from pathlib import Path
 
 from bench_classifier import fasttext_quality, start_up, streaming, training
 from bench_features import FEATURES, compare
@@ -8,10 +10,11 @@ from bench_nlpdove import fine_tuning, preprocessing, solid
 from bench_rules import profanity, rules
 from bench_self_training import cnn, duplicates, five_million
 
-from offrepro.experiments.findings import RESULTS, Findings, Table, recorded
-from offrepro.experiments.pages import cell_text
-from offrepro.experiments.runs import hardware
+from offrepro.core.storage import write_text
+from offrepro.study.records import hardware
+from offrepro.study.results import cell_text
 
+RECORD = Path(__file__).resolve().parents[2] / "offrepro" / "data" / "benchmarks.json"
 CLASSIFIER = [start_up, training, streaming, fasttext_quality]
 METHODS = [rules, profanity, cnn, duplicates, five_million, preprocessing, fine_tuning, solid]
 OTHERS = {benchmark.__name__: benchmark for benchmark in CLASSIFIER + METHODS}
@@ -19,22 +22,22 @@ OTHERS = {benchmark.__name__: benchmark for benchmark in CLASSIFIER + METHODS}
 
 def measure(name):
     if name in FEATURES:
-        return Table(FEATURES[name].title, list(compare(FEATURES[name])), FEATURES[name].note)
-    title, _, method = OTHERS[name].__doc__.partition("\n")
-    return Table(title.rstrip("."), list(OTHERS[name]()), " ".join(method.split()))
+        title, note, rows = FEATURES[name].title, FEATURES[name].note, compare(FEATURES[name])
+    else:
+        title, _, note = OTHERS[name].__doc__.partition("\n")
+        rows = OTHERS[name]()
+    return {"title": title.rstrip("."), "note": " ".join(note.split()), "hardware": hardware(), "rows": list(rows)}
 
 
 def main(names):
-    known, path = [*FEATURES, *OTHERS], RESULTS / "benchmarks.json"
+    known, tables = [*FEATURES, *OTHERS], json.loads(RECORD.read_text(encoding="utf-8"))
     if unknown := set(names) - set(known):
         sys.exit(f"There is no benchmark {', '.join(unknown)}. Choose from {', '.join(known)}.")
-    found = recorded("benchmarks") if path.exists() else Findings("benchmarks", "cpu")
     for name in names or known:
-        tables, machines = found.tables | {name: measure(name)}, found.provenance | {name: hardware()}
-        found.tables = {key: tables[key] for key in known if key in tables}
-        found.provenance = {key: machines[key] for key in found.tables}
-        found.save(path)
-        for row in found.tables[name].rows:
+        tables[name] = measure(name)
+        in_order = {key: tables[key] for key in known if key in tables}
+        write_text(RECORD, json.dumps(in_order, indent=1, ensure_ascii=False) + "\n")
+        for row in tables[name]["rows"]:
             print(name, ", ".join(f"{key}: {cell_text(value)}" for key, value in row.items()), flush=True)
 
 
