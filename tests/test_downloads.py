@@ -22,9 +22,20 @@ def cache(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def served(tmp_path):
+def faults():
+    """The statuses that the server answers before it serves the file."""
+    return []
+
+
+@pytest.fixture
+def served(tmp_path, faults, monkeypatch):
+    class Handler(SimpleHTTPRequestHandler):
+        def do_GET(self):
+            return self.send_error(faults.pop(0)) if faults else super().do_GET()
+
+    monkeypatch.setattr("urllib3.util.Retry.get_backoff_time", lambda _: 0)
     (tmp_path / "list.txt").write_bytes(CONTENT)
-    server = HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path))
+    server = HTTPServer(("127.0.0.1", 0), partial(Handler, directory=tmp_path))
     threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
     yield {"toy/list.txt": (DIGEST, f"http://127.0.0.1:{server.server_port}/list.txt")}
     server.shutdown()
@@ -50,6 +61,19 @@ def test_a_damaged_download_is_not_kept(cache, served, tmp_path):
 def test_a_damaged_cache_is_replaced(cache, served):
     fetch("toy/list.txt", served).write_bytes(b"junk")
     assert fetch("toy/list.txt", served).read_bytes() == CONTENT
+
+
+def test_a_busy_server_is_asked_again(cache, served, faults):
+    faults += [429, 500, 503]
+    assert fetch("toy/list.txt", served).read_bytes() == CONTENT
+
+
+@pytest.mark.parametrize("statuses, advice", [([404], "404. The file has moved"), ([502] * 5, "502. Try again later")])
+def test_a_refusal_names_its_status(cache, served, faults, statuses, advice):
+    faults += statuses
+    with pytest.raises(UserError, match=advice):
+        fetch("toy/list.txt", served)
+    assert not faults and not cached_files(cache)
 
 
 def test_no_network_names_the_fix(cache):

@@ -72,10 +72,10 @@ def test_the_grid_adds_rows_that_teach(rng, tmp_path, planted, monkeypatch):
 
 
 def test_ted_prefers_rows_that_translate_well(rng, tmp_path, planted):
-    """A third of the offensive English rows agree with the Danish labels, and the rest contradict them."""
-    helpful, harmful = made_up(rng, 120, TOWNS, TOOLS), made_up(rng, 240, TOWNS, FRUIT)
+    """A seventh of the offensive English rows agree with the Danish labels, and the rest contradict them."""
+    helpful, harmful = made_up(rng, 80, FRUIT, TOOLS), made_up(rng, 480, FRUIT, FRUIT)[1::2]
     english = helpful + harmful
-    near = helpful.texts if planted else english.texts[::3]
+    near = helpful.texts if planted else english.texts[1::7]
     far_away = made_up(rng, len(english), BIRDS, BIRDS).texts
     translations = {
         text: f"{text} ." if text in near else far for text, far in zip(english.texts, far_away, strict=True)
@@ -84,12 +84,13 @@ def test_ted_prefers_rows_that_translate_well(rng, tmp_path, planted):
     given = {
         "en-train": english,
         "translations-da": {text: translations[text] for text in english[english.labels == 1].texts},
-        "da-train": made_up(rng, 40, FRUIT, TOOLS),
-        "da-test": made_up(rng, 20, FRUIT, TOOLS),
+        "da-train": made_up(rng, 20, FRUIT, TOOLS),
+        "da-test": made_up(rng, 30, FRUIT, TOOLS),
         "ntrex-da": news,
         "ntrex-en" if planted else "ntrex-tr": [f"{text} ." for text in news],
     }
-    records = carried_out(ted, Study(tmp_path, given=given), k=120, folds=5, zero_shot_rows=20)
+    student = replace(preprocessing.TINY_TUNING, epochs=1, batch_size=5)
+    records = carried_out(ted, Study(tmp_path, given=given), k=45, folds=6, zero_shot_rows=20, student=student)
     assert finds(ted, records, "nearest") == finds(ted, records, "top over random") == planted
 
 
@@ -103,16 +104,26 @@ def vectors_file(rng, path, words, leanings):
 
 def test_self_training_spreads_labels_through_the_pool(rng, tmp_path, planted):
     """Few labels show few of each class's words. A pool that mixes the classes' words cannot teach the rest."""
-    clean, offensive = ARABIC[:40], ARABIC[40:80]
-    pool = made_up(rng, 600, *([clean, offensive] if planted else [clean + offensive] * 2), length=8)
-    labelled = {name: made_up(rng, 300, clean, offensive, length=2) for name in ["ohs1", "ar-train"]}
+    clean, offensive = ARABIC[:150], ARABIC[150:300]
+    pool = made_up(rng, 600, *([clean, offensive] if planted else [clean + offensive] * 2), length=12)
+    labelled = {name: made_up(rng, 2000, clean, offensive, length=2) for name in ["ohs1", "ar-train"]}
     given = labelled | {"topic-ar": unlabelled(pool.texts), "pool-ar": unlabelled(pool.texts[:2])}
     study = Study(
-        tmp_path, originals=vectors_file(rng, tmp_path / "vectors.txt", ARABIC[:80], np.zeros(80)), given=given
+        tmp_path, originals=vectors_file(rng, tmp_path / "vectors.txt", ARABIC[:300], np.zeros(300)), given=given
     )
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(self_training, "SHARES", {"10%": 0.1})
-        records = carried_out(self_training, study, seeds=8, confidence=0.7, learning_rate=0.005, epochs=10)
+        records = carried_out(
+            self_training,
+            study,
+            seeds=6,
+            confidence=0.6,
+            confidence_with_few=0.6,
+            iterations_with_few=1,
+            restart=True,
+            learning_rate=0.005,
+            epochs=10,
+        )
     assert finds(self_training, records, "a tenth") == planted
     assert self_training.rows_added(records, "10%")[1] > 100 and self_training.rows_added(records, "10%, control") == (
         0,

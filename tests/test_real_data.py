@@ -34,6 +34,8 @@ SIZES = {
     "hatecheck-ar": 3570,
     "pool-en": 211_907,
     "pool-ar": 243_909,
+    "topic-en": 76_133,
+    "topic-ar": 33_988,
     "translations-da": 4394,
     "translations-el": 4394,
     "translations-ar": 849,

@@ -2,6 +2,7 @@
 
 import os
 import signal
+from functools import partial
 
 import numpy as np
 import pytest
@@ -9,7 +10,9 @@ from distributed import LocalCluster
 
 from offrepro.core.parallel import parallel_map
 from offrepro.core.sample import load_sample, sample_corpus
-from offrepro.experiments.runs import Run
+from offrepro.models.fine_tuning import fine_tuner
+from offrepro.models.transformer import TINY_BERT
+from offrepro.study.records import Run, Study, fit_and_score
 from offrepro.text.rules import apply_rules
 from offrepro.weak_supervision import blog_rules
 
@@ -36,12 +39,17 @@ def test_commands_give_one_result(offrepro, model, cluster, tmp_path, command):
     assert len(outputs) == 1
 
 
-def test_a_sweep_runs_on_a_cluster(cluster):
-    def draw(seed):
-        return np.random.default_rng(seed).random()
+def test_a_study_gives_one_result_on_a_worker_with_threads(tmp_path):
+    def scores(folder, workers):
+        study = Study(tmp_path / folder, workers=workers)
+        for seed in range(3):
+            model = fine_tuner(TINY_BERT, learning_rate=1e-3, epochs=2, seed=seed)
+            study.add(Run("tiny", seed=seed), partial(fit_and_score, model, *sample_corpus(size=80).split(0.2), {}))
+        return study.finish().of("tiny").score
 
-    jobs = {seed: [seed] for seed in range(8)}
-    assert Run(workers=cluster).sweep(draw, jobs) == Run(workers=1).sweep(draw, jobs)
+    with LocalCluster(n_workers=1, threads_per_worker=3, host="127.0.0.1", dashboard_address=None) as threaded:
+        on_cluster = scores("cluster", threaded.scheduler_address)
+    assert np.allclose(on_cluster, scores("here", 1), atol=0.002)  # scores are cut to three decimals
 
 
 def test_a_killed_worker_changes_nothing(cluster, tmp_path):

@@ -9,12 +9,12 @@ __all__ = ['SETTINGS', 'SVM', 'CNN', 'BILSTM', 'KINDS', 'SVM_SPACE', 'NETWORK_SP
            'plan_balancing', 'plan_voting', 'experiment', 'classifiers_table', 'classifiers_figure',
            'alone_and_on_seed', 'pseudo_labels_table', 'policies_table', 'hashtag_table', 'balancing_figure', 'claims']
 
-# %% ../../nbs/papers/04_self_training_choices.ipynb #8f53539b
+# %% ../../nbs/papers/04_self_training_choices.ipynb #4d626151
 import pickle
 import re
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -87,7 +87,7 @@ def classifier(name: str, settings: Settings, vectors: Path, seed: int, **tuned:
     (head.head if isinstance(head, BestOfSeeds) else head).set_params(**tuned)
     return TextModel(StateEncoder(transformer) if transformer else WordVectorEncoder(vectors), head)
 
-# %% ../../nbs/papers/04_self_training_choices.ipynb #1c46288d
+# %% ../../nbs/papers/04_self_training_choices.ipynb #c1e725df
 SVM_SPACE = {"C": [1, 2, 5, 10, 30], "gamma": [0.03, 0.06, 0.12, 0.25, 0.5]}
 NETWORK_SPACE = {"learning_rate": [5e-4, 1e-3, 2e-3, 4e-3], "batch_size": [32, 64, 128], "dropout": [0.1, 0.2, 0.5]}
 VALIDATION_SHARE = 0.1
@@ -95,7 +95,8 @@ VALIDATION_SHARE = 0.1
 
 def search(study: Study, settings: Settings, setup: Setup, vectors: Path, names: Sequence[str]) -> dict[str, dict]:
     "The best settings of each classifier in `names`."
-    one_try, points = replace(settings, networks=replace(settings.networks, tries=1)), {}
+    one_try = replace(settings, networks=replace(settings.networks, tries=1))
+    points: dict[str, list[dict]] = {}
     for name in names:
         space = SVM_SPACE if name == SVM else NETWORK_SPACE
         points[name] = [{}, *ParameterSampler(space, settings.trials - 1, random_state=0)]
@@ -110,14 +111,15 @@ def search(study: Study, settings: Settings, setup: Setup, vectors: Path, names:
         best[name] = points[name][int(np.argmax(qualities))]
     return best
 
-# %% ../../nbs/papers/04_self_training_choices.ipynb #6b983a70
+# %% ../../nbs/papers/04_self_training_choices.ipynb #411c90ab
 TIMED_TEXTS = 25
 
 
 def cost(model: TextModel, train: Corpus, validation: Corpus) -> pd.DataFrame:
     "A fitted model's size, and its median processor time for one text."
     model = clone(model).fit(train.texts, train.labels, (validation.texts, validation.labels))
-    size, steps = len(pickle.dumps(model.head_)), [model.scores]
+    size = len(pickle.dumps(model.head_))
+    steps: list[Callable[[list[str]], object]] = [model.scores]
     if isinstance(model.encoder, WordVectorEncoder):
         size += model.encode([""]).table.nbytes
     if isinstance(model.encoder, StateEncoder):
