@@ -136,13 +136,20 @@ class Records:
         table = pd.concat(self.tables[run].assign(fold=run.fold, seed=run.seed) for run in runs)
         return (table if part is None else table[table.part == part]).reset_index(drop=True)
 
-# %% ../../nbs/study/records.ipynb #ec1753d6
-def _as_pandas(table: pl.DataFrame) -> pd.DataFrame:
-    return pd.DataFrame({column.name: column.to_numpy() for column in table})
+# %% ../../nbs/study/records.ipynb #a38a41f8
+def _packed(table: pd.DataFrame) -> pl.DataFrame:
+    packed = pl.DataFrame({name: column.tolist() for name, column in table.items()}, strict=False).fill_nan(None)
+    scores, rows = pl.col("^score$"), pl.col("^row$")  # as patterns, they may be absent
+    return packed.with_columns((scores * 1000).round().cast(pl.Int16), rows - pl.int_range(pl.len()))
 
 
-def _as_polars(table: pd.DataFrame) -> pl.DataFrame:
-    return pl.DataFrame({name: column.tolist() for name, column in table.items()}, strict=False).fill_nan(None)
+def _unpacked(packed: pl.DataFrame) -> pd.DataFrame:
+    table = pd.DataFrame({column.name: column.to_numpy() for column in packed})
+    if "score" in table:
+        table["score"] = table.score.astype(float) / 1000
+    if "row" in table:
+        table["row"] += table.index
+    return table
 
 
 def read_records(folder: str | Path) -> Records:
@@ -154,7 +161,7 @@ def read_records(folder: str | Path) -> Records:
     for file, name in study["runs"].items():
         records.planned.append(run := Run(*name))
         if (path := Path(folder) / file).exists():
-            records.tables[run] = _as_pandas(pl.read_parquet(path, glob=False))
+            records.tables[run] = _unpacked(pl.read_parquet(path, glob=False))
             records.notes[run] = json.loads(pl.read_parquet_metadata(path)["offrepro"])
     return records
 
@@ -163,7 +170,7 @@ def recorded(study: str) -> Records:
     "The committed `cpu` runs of a study."
     return read_records(RECORDED / study)
 
-# %% ../../nbs/study/records.ipynb #6e65cd1f
+# %% ../../nbs/study/records.ipynb #1a1a77d8
 LIBRARIES = ("offrepro", "numpy", "scikit-learn", "torch", "transformers", "gensim", "spacy", "snorkel")
 
 
@@ -193,7 +200,7 @@ def _software() -> dict[str, object]:
 def _carry_out(job: tuple[Run, Callable[[], pd.DataFrame]]) -> tuple[Run, pl.DataFrame, dict[str, Any]]:
     run, compute = job
     start = time.perf_counter()
-    table = _as_polars(compute())
+    table = _packed(compute())
     machine = f"{hardware()}, {device()}, {str(fast_dtype()).removeprefix('torch.')}"
     return run, table, {"hardware": machine, "seconds": round(time.perf_counter() - start, 1)}
 
