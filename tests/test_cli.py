@@ -164,7 +164,8 @@ def test_reproduce_passes_its_options_on(offrepro, monkeypatch):
     calls = []
     monkeypatch.setattr("offrepro.study.report.reproduce", lambda *arguments: calls.append(arguments))
     offrepro("reproduce", "--recorded", "--out", "report")
-    offrepro(*"reproduce ted --profile cpu --data da-test=a --data da-test=b --workers 2 --out report".split())
+    originals = ["--data", "da-test=a", "--data", "da-test=b"]
+    offrepro("reproduce", "ted", "--profile", "cpu", *originals, "--workers", 2, "--out", "report")
     assert calls == [
         ((), None, "report", {}, None, True),
         (("ted",), "cpu", "report", {"da-test": ["a", "b"]}, 2, False),

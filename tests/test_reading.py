@@ -29,7 +29,7 @@ JSON_LINES = pl.DataFrame(ROWS).write_ndjson().encode()
 
 @pytest.fixture
 def predict(offrepro, model, tmp_path):
-    """Predict a file, or some content under a name. Returns the output, which is None after a refusal, and the messages."""
+    """Predict a case, or some content under a name. Returns the output (None after a refusal) and the messages."""
 
     def run(name, content=None, *options, out="out.parquet"):
         path = CASES / name if content is None else tmp_path / name
@@ -223,7 +223,7 @@ def test_parquet_values_keep_their_digits(predict, tmp_path, out):
     table = table.with_columns(
         nested=pl.struct("at", "amount"),
         pair=pl.Series([[b"hi", b"hi"]], dtype=pl.Array(pl.Binary, 2)),
-        tags=pl.Series([{"a": b"hi"}], dtype=pl.Map(pl.String, pl.Binary)),
+        tags=pl.Series([{7: b"hi"}], dtype=pl.Map(pl.Int64, pl.Binary)),
     )
     written = predict("a.parquet", parquet(table), out=out)[0].row(0, named=True)
     assert (written["text"], written["at"], written["amount"]) == ("hi", "01:02:03.123456789", amount)

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['BATCH_ROWS', 'BATCH_CHARACTERS', 'ROWS_WEIGHED_AT_ONCE', 'MAX_WHOLE', 'Item', 'Cells', 'JsonRow', 'RAW_JSON',
-           'BATCHES_IN_A_READ', 'TEXT_NAMES', 'FORMATS', 'text_batches', 'whole_characters', 'without_bytes',
+           'BATCHES_IN_A_READ', 'TEXT_NAMES', 'FORMATS', 'text_batches', 'whole_characters', 'fit_for_json',
            'as_strings', 'TableFile', 'read_batches', 'read_table', 'read_lines']
 
 # %% ../../nbs/files/reading.ipynb #f6f6827d
@@ -267,22 +267,22 @@ def _json_batches(file: "TableFile", size: int) -> Iterator[pl.DataFrame]:
             _json_column(whole_characters(key), [row.get(key) for row in batch], kind) for key, kind in schema.items()
         )
 
-# %% ../../nbs/files/reading.ipynb #dbb3ff9a
-def without_bytes(column: pl.Series) -> pl.Series:
-    "`column` with base64 for its bytes, at any depth."
+# %% ../../nbs/files/reading.ipynb #6f8c655b
+def _encoded(values: pl.Expr, kind: Any) -> pl.Expr:
+    if isinstance(kind, pl.Map) and (kind.key != pl.String or kind.value.is_nested() or kind.value == pl.Binary):
+        return _encoded(values.map.entries(), pl.List(pl.Struct({"key": kind.key, "value": kind.value})))
+    if isinstance(kind, pl.Struct):
+        return values.struct.with_fields(_encoded(pl.field(part.name), part.dtype) for part in kind.fields)
+    if isinstance(kind, pl.List | pl.Array):
+        return values.cast(pl.List(kind.inner)).list.eval(_encoded(pl.element(), kind.inner))
+    return values.bin.encode("base64") if kind == pl.Binary else values
 
-    def encoded(values: pl.Expr, kind: Any) -> pl.Expr:
-        if isinstance(kind, pl.Map):
-            return encoded(values.map.entries(), pl.List(pl.Struct({"key": kind.key, "value": kind.value})))
-        if isinstance(kind, pl.Struct):
-            return values.struct.with_fields(encoded(pl.field(part.name), part.dtype) for part in kind.fields)
-        if isinstance(kind, pl.List | pl.Array):
-            return values.cast(pl.List(kind.inner)).list.eval(encoded(pl.element(), kind.inner))
-        return values.bin.encode("base64") if kind == pl.Binary else values
 
-    if "Binary" not in str(column.dtype):
+def fit_for_json(column: pl.Series) -> pl.Series:
+    "`column` with base64 for its bytes, and a list of pairs for a map that cannot be an object, at any depth."
+    if not column.dtype.is_nested() and column.dtype != pl.Binary:
         return column
-    return column.to_frame().select(encoded(pl.first(), column.dtype)).to_series()
+    return column.to_frame("v").select(_encoded(pl.col("v"), column.dtype)).to_series().alias(column.name)
 
 
 def as_strings(column: pl.Series) -> pl.Series:
@@ -290,7 +290,7 @@ def as_strings(column: pl.Series) -> pl.Series:
     if column.dtype == RAW_JSON:
         sources = column.struct.field("raw_json")
         return pl.Series(column.name, [json.loads(s) if s and s[0] == '"' else s for s in sources], pl.String)
-    column = without_bytes(column)
+    column = fit_for_json(column)
     if column.dtype.is_nested():
         wrapped = column.to_frame("v").to_struct(column.name).struct.json_encode()  # only a struct can be encoded
         return wrapped.str.strip_prefix('{"v":').str.strip_suffix("}").replace("null", None)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['SHEET_DIGITS', 'TEXT_COLUMN_WIDTH', 'OUTPUT_FORMATS', 'escape_formulas', 'write_batches', 'add_columns']
 
-# %% ../../nbs/files/writing.ipynb #087b0c72
+# %% ../../nbs/files/writing.ipynb #99497563
 import io
 import json
 import sys
@@ -18,7 +18,7 @@ import polars as pl
 
 from .delimited import STANDARD_STREAM, column_key
 from .errors import UserError, inform
-from .reading import RAW_JSON, TEXT_NAMES, as_strings, without_bytes
+from .reading import RAW_JSON, TEXT_NAMES, as_strings, fit_for_json
 from .storage import atomic
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ def escape_formulas(texts: pl.Series) -> tuple[pl.Series, int]:
         rows = rows.filter(texts[rows].str.contains(_FORMULA) & ~texts[rows].str.contains(_PLAIN_NUMBER))
     return (texts.clone().scatter(rows, "'" + texts[rows]) if len(rows) else texts), len(rows)
 
-# %% ../../nbs/files/writing.ipynb #47cfb1b0
+# %% ../../nbs/files/writing.ipynb #07ca1792
 def _flat(batch: pl.DataFrame) -> pl.DataFrame:
     return pl.DataFrame([c if c.dtype.is_numeric() or c.dtype == pl.Boolean else as_strings(c) for c in batch])
 
@@ -58,8 +58,8 @@ def _write_delimited(batches: Iterable[pl.DataFrame], stream: IO[bytes], separat
     def safe(column: pl.Series) -> pl.Series:
         nonlocal escaped
         if not raw and column.dtype == pl.String:
-            column, count = escape_formulas(column)
-            escaped += count
+            texts, count = escape_formulas(column.alias(""))  # polars takes a name such as ^a$ for a pattern
+            column, escaped = texts.alias(column.name), escaped + count
         return column
 
     for number, batch in enumerate(batches):
@@ -73,10 +73,10 @@ def _write_delimited(batches: Iterable[pl.DataFrame], stream: IO[bytes], separat
             f"Escaped {escaped:,} of the cells with ', as a spreadsheet would run them. --raw keeps them as they are."
         )
 
-# %% ../../nbs/files/writing.ipynb #0f136f6b
+# %% ../../nbs/files/writing.ipynb #198a7adc
 def _json_lines(batch: pl.DataFrame) -> bytes:
     if not (sources := [column.name for column in batch if column.dtype == RAW_JSON]):
-        return pl.DataFrame([without_bytes(column) for column in batch]).write_ndjson().encode()
+        return pl.DataFrame([fit_for_json(column) for column in batch]).write_ndjson().encode()
     rows = (
         row | {name: json.loads(row[name]["raw_json"] or "null") for name in sources}
         for row in batch.iter_rows(named=True)
