@@ -244,8 +244,6 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
             'offrepro.core.html': { 'offrepro.core.html.figure_html': ('files/html.html#figure_html', 'offrepro/core/html.py'),
                                     'offrepro.core.html.page': ('files/html.html#page', 'offrepro/core/html.py')},
             'offrepro.core.parallel': { 'offrepro.core.parallel._executor': ('files/parallel.html#_executor', 'offrepro/core/parallel.py'),
-                                        'offrepro.core.parallel._keep_workers': ( 'files/parallel.html#_keep_workers',
-                                                                                  'offrepro/core/parallel.py'),
                                         'offrepro.core.parallel._next_result': ( 'files/parallel.html#_next_result',
                                                                                  'offrepro/core/parallel.py'),
                                         'offrepro.core.parallel.parallel_map': ( 'files/parallel.html#parallel_map',

@@ -1,94 +1,44 @@
-"""Rewrite the README's figures and its plot from the recorded results."""
+"""Rewrite the README's tables and its plot from the recorded runs."""
 
 import re
 from pathlib import Path
 
-from offrepro.experiments.classifier import PUBLISHED, TARGETS
-from offrepro.experiments.findings import Plot, Table, recorded
-from offrepro.experiments.pages import cell_text
-from offrepro.experiments.plots import draw
-from offrepro.models.metrics import Interval
-from offrepro.scorecard import SECTIONS, tally
+import pandas as pd
+
+from offrepro.experiments.classifier import MEAN, TARGETS, quality_table
+from offrepro.study.records import recorded
+from offrepro.study.report import SECTIONS, forest, primary_findings, recorded_studies, section_findings
+from offrepro.study.results import cell_text
 
 ROOT = Path(__file__).resolve().parent.parent
-HEADLINE_CLAIMS = {
-    "weak-supervision": [
-        "The final classifier",
-        "The classifier beats always answering clean (acc",
-        "The label model beats",
-    ],
-    "self-training": ["Self-training improves", "Self-training helps at 10% of SEED, with the outside"],
-    "threshold-grid": ["0.8 / 0.2 / 0.125 beats OLID alone"],
-    "ted": ["Danish: adding top beats adding random", "German: adding top beats adding random"],
-    "ensembles": ["The ensemble beats"],
-}
-HEADLINE_SETTINGS = dict.fromkeys(setting for setting, _, _ in TARGETS)
+HEADLINE_SETTINGS = [*dict.fromkeys(setting for setting, *_ in TARGETS if setting != MEAN), MEAN]
 
 
-def markdown(table: Table) -> str:
-    lines = [list(table.rows[0]), ["---"] * len(table.rows[0]), *(map(cell_text, row.values()) for row in table.rows)]
+def markdown(table: pd.DataFrame) -> str:
+    lines = [table.columns, ["---"] * len(table.columns), *table.astype(object).map(cell_text).to_numpy()]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
+def primary() -> list:
+    sections = [section for section in SECTIONS if section != "classifier"]
+    studies = recorded_studies(sections)
+    return primary_findings([finding for section in sections for finding in section_findings(section, studies)])
+
+
 def claims() -> str:
-    rows = [
-        {
-            "section": section,
-            "claim": claim.claim,
-            "published": claim.paper,
-            "ours [95%]": claim.ours,
-            "verdict": claim.verdict,
-        }
-        for section, starts in HEADLINE_CLAIMS.items()
-        for claim in recorded(section).claims
-        if claim.claim.startswith(tuple(starts))
-    ]
-    return markdown(Table("", rows))
-
-
-def classifier_rows() -> list[dict]:
-    rows = {row["setting"]: row for row in recorded("classifier").tables["results"].rows}
-    return [
-        {"setting": name} | {key: rows[name].get(key) for key in ["simple", "fast", "best"]}
-        for name in HEADLINE_SETTINGS
-    ]
-
-
-def published(setting: str) -> str:
-    return "; ".join(f"{figure:.3f} ({whose})" for name, whose, figure in PUBLISHED if name == setting)
-
-
-def standing() -> str:
-    """How the best effort compares with each published figure."""
-    scores = {row["setting"]: row["best"] for row in classifier_rows()}
-    groups: dict[str, list[str]] = {
-        "Ahead, with the whole 95% interval": [],
-        "Ahead, but within our interval": [],
-        "Behind": [],
-    }
-    for setting, whose, figure in PUBLISHED:
-        ours = scores[setting]
-        place = 0 if ours.low > figure else 1 if ours.value > figure else 2
-        list(groups.values())[place].append(f"{whose} ({ours.value - figure:+.3f})")
-    return "\n".join(f"- {name}: {'; '.join(rivals)}." for name, rivals in groups.items() if rivals)
+    rows = [(one.claim.section, one.claim.text, one.claim.published, one.ours, one.verdict) for one in primary()]
+    return markdown(pd.DataFrame(rows, columns=["section", "claim", "published gain", "our gain", "verdict"]))
 
 
 def quality() -> str:
-    rows = [
-        {key: value.value if isinstance(value, Interval) else value for key, value in row.items()}
-        | {"published": published(row["setting"]) or None}
-        for row in classifier_rows()
-    ]
-    return markdown(Table("", rows))
-
-
-def counts() -> str:
-    return markdown(tally([recorded(section) for section in SECTIONS if section != "classifier"]))
+    table = quality_table(recorded("classifier")).loc[HEADLINE_SETTINGS, ["simple", "fast", "best"]]
+    values = table.dropna(axis=1).map(lambda estimate: estimate.value)
+    return markdown(values.rename_axis("setting").reset_index())
 
 
 def updated(readme: str) -> str:
     """`readme` with each marked block rewritten."""
-    for block in [claims, counts, quality, standing]:
+    for block in [claims, quality]:
         start, end = f"<!-- {block.__name__} -->", f"<!-- /{block.__name__} -->"
         before, _, after = re.split(f"{start}(.*){end}", readme, flags=re.DOTALL)
         readme = f"{before}{start}\n{block()}\n{end}{after}"
@@ -97,9 +47,4 @@ def updated(readme: str) -> str:
 
 if __name__ == "__main__":
     (ROOT / "README.md").write_text(updated((ROOT / "README.md").read_text(encoding="utf-8")), encoding="utf-8")
-    rows = classifier_rows()
-    names = [row["setting"].replace(", ", "\n") for row in rows]
-    series = {system: [row[system] for row in rows] for system in ["simple", "fast", "best"]}
-    (ROOT / "nbs" / "quality.png").write_bytes(
-        draw(Plot("Test macro-F1, with 95% intervals", "dot", "", "", names, series))
-    )
+    forest(primary()).savefig(ROOT / "nbs" / "findings.png")

@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['Workers', 'parallel_map']
 
-# %% ../../nbs/files/parallel.ipynb #d2af0a81
+# %% ../../nbs/files/parallel.ipynb #6dc488cf
 import os
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, as_completed
@@ -16,17 +17,10 @@ from typing import Any
 
 from .errors import UserError
 
-# %% ../../nbs/files/parallel.ipynb #de60641d
+# %% ../../nbs/files/parallel.ipynb #852e666f
 Workers = int | str | None
 
-
-def _keep_workers() -> None:
-    "loky takes a loaded model for a memory leak, and would restart its worker."
-    from joblib.externals.loky import process_executor
-
-    process_executor._MAX_MEMORY_LEAK_SIZE = 2**40
-
-# %% ../../nbs/files/parallel.ipynb #6da39dd7
+# %% ../../nbs/files/parallel.ipynb #154c45f1
 @contextmanager
 def _executor(workers: Workers, threads: bool) -> Iterator[tuple[Executor, int]]:
     if isinstance(workers, str):
@@ -50,9 +44,11 @@ def _executor(workers: Workers, threads: bool) -> Iterator[tuple[Executor, int]]
         limits = ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "POLARS_MAX_THREADS", "NUMBA_NUM_THREADS"]
         env = dict.fromkeys(limits, str(max(1, cpu_count() // count)))
         env |= {name: value for name, value in os.environ.items() if name.startswith("OFFREPRO_")}
-        yield get_reusable_executor(count, timeout=30, initializer=_keep_workers, env=env), count
+        # loky takes a newly loaded model for a leak, and replaces its worker between two items. Nothing is lost.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs")
+        yield get_reusable_executor(count, timeout=30, env=env), count
 
-# %% ../../nbs/files/parallel.ipynb #c051b7ad
+# %% ../../nbs/files/parallel.ipynb #dda3e67c
 def _next_result(pending: deque[Future], in_order: bool) -> Any:
     future = pending[0] if in_order else next(as_completed(pending))
     pending.remove(future)
@@ -66,7 +62,8 @@ def parallel_map(
     threads: bool = False,
     in_order: bool = True,
 ) -> Iterator[Any]:
-    "`map(function, items)`, in order or else as they finish, spread over `workers`. `threads` suits a function that runs in compiled code."
+    "`map(function, items)`, in order or else as they finish, spread over `workers`. `threads` suits a function that"
+    "runs in compiled code."
     items = iter(items)
     first = list(islice(items, 2))
     if workers == 1 or (len(first) < 2 and not isinstance(workers, str)):
