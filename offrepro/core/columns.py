@@ -24,9 +24,9 @@ from .delimited import column_key
 from .errors import UserError, listing
 from .reading import RAW_JSON, TEXT_NAMES, TableFile, as_strings, whole_characters
 
-# %% ../../nbs/files/columns.ipynb #3d851f2f
+# %% ../../nbs/files/columns.ipynb #236df053
 MAX_TEXT_LENGTH = 100_000
-Column = ArrayLike | Iterable[Any]  # a list, an array, or a column of pandas or polars
+Column = Iterable[Any]  # a list, an array, or a column of pandas or polars
 
 
 def _as_text(value: object) -> str:
@@ -222,7 +222,7 @@ def label_keys(values: Column) -> set[str]:
     "The different labels among `values`, without the blank."
     return set(map(label_key, set(as_texts(values)))) - {""}
 
-# %% ../../nbs/files/columns.ipynb #418793d9
+# %% ../../nbs/files/columns.ipynb #355b775b
 def _meanings(keys: set[str], mapping: Mapping[str, int]) -> dict[str, int]:
     given = {label_key(value): label for value, label in mapping.items()}
     turned = any(key in keys and _MEANINGS.get(key) == 1 - label for key, label in given.items())
@@ -237,7 +237,7 @@ def _meanings(keys: set[str], mapping: Mapping[str, int]) -> dict[str, int]:
 
 
 def as_labels(
-    values: Column,  # 1/0, OFF/NOT, true/false or yes/no, in any case, with -1 or a blank for no label
+    values: Column | ArrayLike,  # 1/0, OFF/NOT, true/false or yes/no, in any case, with -1 or a blank for no label
     mapping: Mapping[str, int] | None = None,  # The meaning of each value, where some are unusual
 ) -> np.ndarray:
     "Labels as 1, 0 and -1."
