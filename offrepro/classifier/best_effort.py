@@ -7,7 +7,7 @@ __all__ = ['MATRIX_SIDE', 'TRIALS', 'SHARE_OF_PEAK', 'HELD_OUT_SHARE', 'FEWEST_H
            'MOST_SCORED', 'BESIDE_LABELS', 'WITHOUT_LABELS', 'ENGLISH', 'MULTILINGUAL', 'LEARNING_RATE', 'FIXED_LAYERS',
            'UNCHECKED_BLEND', 'Preparation', 'emoji_names', 'Tuned', 'load_tuned', 'expected_minutes', 'fine_tune']
 
-# %% ../../nbs/classifier/best_effort.ipynb #005bdf6d
+# %% ../../nbs/classifier/best_effort.ipynb #805e2557
 import re
 import time
 from collections.abc import Sequence
@@ -23,12 +23,13 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from scipy.special import expit
 
-from .blending import Blend, Prior, deal_folds, fit_blend, held_out_logits
+from .blending import deal_folds, held_out_logits
 from .learning import FEW_LABELS, Learned, Settings, has_both_classes, learn
 from ..core.columns import UNLABELLED
 from ..core.corpus import Corpus, split_rows, unlabelled
 from ..core.errors import inform
 from ..models.fine_tuning import TransformerHead
+from ..models.linear import Blend, Prior, fit_blend
 from ..models.training import Sequences, device, fast_dtype
 from ..models.transformer import TokenEncoder, pretrained, tokenizer
 from ..preprocessing import preprocess

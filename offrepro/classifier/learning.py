@@ -8,7 +8,7 @@ __all__ = ['WEAK_C', 'SUPERVISED_C', 'NO_LABEL_WEIGHTS', 'UNKNOWN_MARGIN', 'ENOU
            'CERTAINTY', 'FIRST_VARIANCE', 'Result', 'LAST_ROWS', 'TWIN_BATCH', 'FEWEST_OF_A_CLASS', 'STRAY_SHARE',
            'STRAY_ROWS', 'Settings', 'Learned', 'sample_rows', 'refine', 'has_both_classes', 'learn']
 
-# %% ../../nbs/classifier/learning.ipynb #c27f59e9
+# %% ../../nbs/classifier/learning.ipynb #a098ef99
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -21,7 +21,7 @@ from scipy.sparse import csr_matrix
 from scipy.special import logit
 from threadpoolctl import threadpool_limits
 
-from .blending import FOLDS, VAGUE, Blend, Prior, deal_folds, fit_blend, held_out_logits
+from .blending import FOLDS, deal_folds, held_out_logits
 from .scorer import CHARS, WORDS, FastModel, rule_signals
 from ..core.columns import UNLABELLED
 from ..core.corpus import Corpus, split_rows, unlabelled
@@ -29,7 +29,17 @@ from ..core.errors import UserError
 from ..core.parallel import parallel_map
 from ..core.reading import text_batches
 from ..models.hashing import COLUMNS
-from ..models.linear import NgramEncoder, NgramHead, class_counts, count_ratios, inverse_frequency
+from offrepro.models.linear import (
+    VAGUE,
+    Blend,
+    NgramEncoder,
+    NgramHead,
+    Prior,
+    class_counts,
+    count_ratios,
+    fit_blend,
+    inverse_frequency,
+)
 from ..models.metrics import log_loss
 from ..self_training import Quota, SelfTraining
 from ..text.default_rules import default_specs, without_groups

@@ -6,13 +6,12 @@
 __all__ = ['QUOTAS', 'SETTINGS', 'TABLES', 'FIGURES', 'DEVIATIONS', 'Settings', 'two_views', 'experiment', 'tuning_figure',
            'shares_table', 'claims']
 
-# %% ../../nbs/beyond/safe_self_training.ipynb #5df0d649
+# %% ../../nbs/beyond/safe_self_training.ipynb #53b43a5e
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 

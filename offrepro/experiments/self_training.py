@@ -9,7 +9,7 @@ __all__ = ['SETTINGS', 'SHARES', 'TEST_SHARE', 'UNITS', 'CUE_ROWS', 'CUE_SHARE',
            'summary_row', 'published_gain', 'by_share', 'by_round', 'curves', 'variants_table', 'worth', 'mistakes',
            'claims']
 
-# %% ../../nbs/papers/04_self_training.ipynb #11ad4b13
+# %% ../../nbs/papers/04_self_training.ipynb #7b995104
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -26,7 +26,7 @@ from ..core.corpus import Corpus
 from ..models.pooling import PoolingHead
 from ..models.text_model import BestOfSeeds, Head, TextModel
 from ..models.word_vectors import WordVectorEncoder, train_word_vectors
-from ..self_training import NoRows, Policy, SelfTraining, Threshold
+from ..self_training import NoRows, SelfTraining, Threshold
 from ..study.claims import LEAST_CNN_F1, LEAST_CNN_F1_WITH_FEW, PRIMARY, Claim, holds_offence
 from ..study.records import Records, Run, Study, predictions
 from ..study.results import dots
