@@ -606,6 +606,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                    'offrepro/experiments/self_training.py'),
                                                     'offrepro.experiments.self_training.experiment': ( 'papers/self_training.html#experiment',
                                                                                                        'offrepro/experiments/self_training.py'),
+                                                    'offrepro.experiments.self_training.f1_by_round': ( 'papers/self_training.html#f1_by_round',
+                                                                                                        'offrepro/experiments/self_training.py'),
                                                     'offrepro.experiments.self_training.mistakes': ( 'papers/self_training.html#mistakes',
                                                                                                      'offrepro/experiments/self_training.py'),
                                                     'offrepro.experiments.self_training.network': ( 'papers/self_training.html#network',

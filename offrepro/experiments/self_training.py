@@ -6,10 +6,10 @@
 __all__ = ['SETTINGS', 'SHARES', 'TEST_SHARE', 'UNITS', 'CUE_ROWS', 'CUE_SHARE', 'NEGATIONS', 'PUBLISHED', 'KINDS', 'TABLES',
            'FIGURES', 'DEVIATIONS', 'Settings', 'Setup', 'prepare', 'word_vectors', 'network', 'self_train',
            'control_of', 'add_with_control', 'experiment', 'traits', 'best_round', 'compared', 'rows_added',
-           'summary_row', 'published_gain', 'by_share', 'by_round', 'curves', 'variants_table', 'worth', 'mistakes',
-           'claims']
+           'summary_row', 'published_gain', 'f1_by_round', 'by_share', 'by_round', 'curves', 'variants_table', 'worth',
+           'mistakes', 'claims']
 
-# %% ../../nbs/papers/04_self_training.ipynb #7b995104
+# %% ../../nbs/papers/04_self_training.ipynb #ee86519a
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -23,13 +23,14 @@ from matplotlib.axes import Axes
 from sklearn.base import clone
 
 from ..core.corpus import Corpus
+from ..models.metrics import macro_f1
 from ..models.pooling import PoolingHead
 from ..models.text_model import BestOfSeeds, Head, TextModel
 from ..models.word_vectors import WordVectorEncoder, train_word_vectors
 from ..self_training import NoRows, SelfTraining, Threshold
 from ..study.claims import LEAST_CNN_F1, LEAST_CNN_F1_WITH_FEW, PRIMARY, Claim, holds_offence
 from ..study.records import Records, Run, Study, predictions
-from ..study.results import dots
+from ..study.results import dots, rows_by_arm
 from ..study.verdicts import Finding, gain, judge, score
 from ..text.arabic import is_usable, normalise_arabic
 from ..text.duplicates import distinct_rows
@@ -227,26 +228,10 @@ def summary_row(records: Records, arm: str, view: int = 0) -> dict[str, Any]:
     gains = {"over the first model": gain(trained, first), "over the control": gain(trained, control)}
     return {"rows added": added, "offensive": offensive, **scores, **gains}
 
-# %% ../../nbs/papers/04_self_training.ipynb #a8f6a872
+# %% ../../nbs/papers/04_self_training.ipynb #0b8d8d70
 PUBLISHED = {  # macro-F1 by round: the paper's Tables 4 and 8
-    "100%": [
-        88.59,
-        89.11,
-        89.28,
-        89.15,
-        89.2,
-        89.18,
-        89.1,
-        89.36,
-        89.48,
-        89.35,
-        89.31,
-        89.39,
-        89.6,
-        89.51,
-        89.28,
-        89.37,
-    ],
+    "100%": [88.59, 89.11, 89.28, 89.15, 89.2, 89.18, 89.1, 89.36]
+    + [89.48, 89.35, 89.31, 89.39, 89.6, 89.51, 89.28, 89.37],
     "50%": [87.41, 87.79, 87.71, 87.77, 88.09, 87.85],
     "25%": [84.5, 85.74, 85.83, 86.1, 86.6, 87.74],
     "10%": [77.76, 82.6, 83.7, 84.81, 85.64, 85.66],
@@ -257,20 +242,29 @@ def published_gain(share: str) -> float:
     return round((max(PUBLISHED[share]) - PUBLISHED[share][0]) / 100, 4)
 
 
+def f1_by_round(rounds: pd.DataFrame) -> pd.DataFrame:
+    "Test macro-F1, with a row for each round and a column for each seed. A run that has stopped keeps its last."
+    runs = rounds.groupby(["iteration", "seed"])[["label", "score"]]
+    return runs.apply(lambda run: macro_f1(run.label, run.score)).unstack().ffill()
+
+
 def by_share(records: Records) -> pd.DataFrame:
     "Test macro-F1 by the share of SEED that is labelled"
-    paper = {
-        share: {"paper's first": f1[0] / 100, "paper's gain": published_gain(share)} for share, f1 in PUBLISHED.items()
-    }
-    return pd.DataFrame.from_dict(
-        {share: summary_row(records, share) | paper[share] for share in SHARES}, orient="index"
-    )
 
-# %% ../../nbs/papers/04_self_training.ipynb #17ff57db
+    def row(share: str) -> dict[str, object]:
+        f1 = f1_by_round(records.of(share, "test"))
+        return summary_row(records, share) | {
+            "gain, picking on test": (f1.max() - f1.iloc[0]).mean(),
+            "paper's gain": published_gain(share),
+            "paper's first model": PUBLISHED[share][0] / 100,
+        }
+
+    return rows_by_arm(SHARES, row)
+
+# %% ../../nbs/papers/04_self_training.ipynb #75d5c895
 def by_round(rounds: pd.DataFrame) -> pd.Series:
-    "Mean test macro-F1 after each round. A run that has stopped stays at its last model."
-    each = rounds.groupby(["iteration", "seed"])[rounds.columns].apply(lambda run: score(run).value)
-    return each.unstack().ffill().mean(axis=1)
+    "Mean test macro-F1 after each round."
+    return f1_by_round(rounds).mean(axis=1)
 
 
 def curves(records: Records, axes: Axes) -> None:
@@ -282,11 +276,11 @@ def curves(records: Records, axes: Axes) -> None:
     axes.set(xlabel="round (solid: ours; dotted: the control; dashed: the paper)", ylabel="test macro-F1")
     axes.legend(loc="lower right", ncols=2, frameon=False)
 
-# %% ../../nbs/papers/04_self_training.ipynb #c3f591d7
+# %% ../../nbs/papers/04_self_training.ipynb #41d42bde
 def variants_table(records: Records) -> pd.DataFrame:
     "A tenth of SEED, with one thing changed"
     arms = [arm for arm in records.arms("10%") if not arm.endswith("control")]
-    return pd.DataFrame.from_dict({arm: summary_row(records, arm) for arm in arms}, orient="index")
+    return rows_by_arm(arms, partial(summary_row, records))
 
 # %% ../../nbs/papers/04_self_training.ipynb #5a504e95
 def worth(records: Records, axes: Axes) -> None:
@@ -331,7 +325,7 @@ def claims(records: Records) -> Iterator[Finding]:
         works = score(first).value >= (LEAST_CNN_F1 if arm == "100%" else LEAST_CNN_F1_WITH_FEW)
         yield judge(claim, gain(trained, control), testable=works and holds_offence(*rows_added(records, arm)))
 
-# %% ../../nbs/papers/04_self_training.ipynb #62dfede4
+# %% ../../nbs/papers/04_self_training.ipynb #3013483d
 TABLES, FIGURES = [by_share, variants_table, mistakes], [curves, worth]
 DEVIATIONS = {
     "all": [
@@ -349,7 +343,7 @@ DEVIATIONS = {
     ],
     "cpu": [
         "The vectors have 100 dimensions, not 300, and stay fixed while the CNN trains.",
-        "Both classes weigh the same in the loss. Without that, the CNN on a tenth of SEED fails its check.",
+        "Both classes weigh the same in the loss. Without that, the CNN on a tenth of SEED just fails its check.",
         "Each network is trained once, with a patience of 4 epochs, and whole runs are repeated over seeds. The paper "
         "takes the best of 150 networks in every round.",
         "With part of SEED the threshold is 0.99, chosen so that our small pool yields rows of both classes. One arm "
