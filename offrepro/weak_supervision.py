@@ -168,10 +168,10 @@ def fit_snorkel(
         model.fit(votes.astype(int), class_balance=balance, n_epochs=epochs, lr=rate, seed=seed, progress_bar=False)
     return model
 
-# %% ../nbs/papers/05_weak_supervision.ipynb #95ca0d43
+# %% ../nbs/papers/05_weak_supervision.ipynb #7bde52c3
 def blog_classifier() -> Any:
     "Logistic regression on words and pairs of words. It takes probabilistic labels."
     from offrepro.models.linear import NgramEncoder, NgramHead
     from offrepro.models.text_model import TextModel
 
-    return TextModel(NgramEncoder(words=2, chars=(0, 0)), NgramHead())
+    return TextModel(NgramEncoder(words=2, chars=(0, 0)), NgramHead(C=1.0))

@@ -102,7 +102,7 @@ def held_out_rows(comments: Corpus, folds: int) -> list[np.ndarray]:
         rows for _, rows in StratifiedKFold(folds, shuffle=True, random_state=0).split(comments.labels, comments.labels)
     ]
 
-# %% ../../nbs/papers/05_weak_supervision.ipynb #5009f7da
+# %% ../../nbs/papers/05_weak_supervision.ipynb #e4125fd1
 class CountsHead(BinaryClassifier):
     "Logistic regression on whether each n-gram occurs, with no scaling."
 
@@ -114,7 +114,7 @@ class CountsHead(BinaryClassifier):
         return expit(X @ self.weights_ + self.intercept_)
 
 
-OTHER_HEADS = {"TF-IDF, C=1": NgramHead(C=1.0), "unscaled n-grams, C=1": CountsHead()}
+OTHER_HEADS = {"a lighter penalty, C=4": NgramHead(C=4.0), "unscaled n-grams": CountsHead()}
 
 # %% ../../nbs/papers/05_weak_supervision.ipynb #627b2d73
 def experiment(study: Study, settings: Settings) -> None:
@@ -280,7 +280,7 @@ def claims(records: Records) -> Iterator[Finding]:
     coverage = mean(covered(votes_of_2020(records).to_numpy()))
     yield judge_figure(claim("The rules cover 73.25%, with the libraries of 2020", PUBLISHED_COVERAGE), coverage, alike)
 
-# %% ../../nbs/papers/05_weak_supervision.ipynb #14d3381b
+# %% ../../nbs/papers/05_weak_supervision.ipynb #60ee3589
 TABLES, FIGURES = [rules_table, libraries_table, systems_table, settings_table], [sensitivity]
 DEVIATIONS = {
     "all": [
@@ -291,6 +291,6 @@ DEVIATIONS = {
         "the profanity list all differ from those of 2020.",
         "The word list is a third party's copy, of 457 lines; the blog counts 458.",
         "The blog gives no settings for its label model or its classifier. We use Snorkel's defaults, and logistic "
-        "regression on TF-IDF words and word pairs with C=4.",
+        "regression on TF-IDF words and word pairs with scikit-learn's C=1.",
     ]
 }
