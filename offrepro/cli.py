@@ -4,9 +4,9 @@
 
 # %% auto #0
 __all__ = ['MOST_WORKERS', 'LARGEST_SEED', 'Command', 'MISTAKE', 'INTERRUPTED', 'READER_LEFT', 'OBJECTS_BETWEEN_COLLECTIONS',
-           'commands', 'train', 'predict', 'evaluate', 'label', 'clean', 'reproduce', 'main']
+           'commands', 'train', 'check', 'predict', 'evaluate', 'label', 'clean', 'reproduce', 'main']
 
-# %% ../nbs/commands/cli.ipynb #4616fd22
+# %% ../nbs/commands/cli.ipynb #dcc2b7d3
 import atexit
 import gc
 import io
@@ -20,7 +20,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from .core.errors import UserError, inform, listing
+from .core.errors import UserError, inform, libraries_present, listing
 
 if TYPE_CHECKING:
     from offrepro.commands.streaming import Stream
@@ -141,8 +141,9 @@ def _listed_words(paths: Sequence[str], encoding: str | None, out: str | Path) -
         raise UserError(f"{out} is also an input. Choose another name for the output.")
     return [word for path in paths for word in read_words(path, encoding)]
 
-# %% ../nbs/commands/cli.ipynb #3cf82cf5
+# %% ../nbs/commands/cli.ipynb #888fca24
 @click.group(no_args_is_help=False, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+@click.version_option(package_name="offrepro", message="%(prog)s %(version)s")
 def commands() -> None:
     """Detect offensive language with few labels, and test three recipes for it.
 
@@ -191,6 +192,21 @@ def train(
     inputs, command = [file.path, *labeled, *unlabeled, *words], click.get_current_context().obj
     report = train_into(model, rows, out, inputs=inputs, command=command)
     print(f"Saved the model in {out}.\n{report}", end="")
+
+# %% ../nbs/commands/cli.ipynb #0df89ea1
+@commands.command()
+@click.argument("texts", metavar="[TEXT]...", nargs=-1)
+@click.option("--model", metavar="DIR", required=True, help="The folder that train wrote.")
+@_threshold_option
+def check(texts: Sequence[str], model: str, threshold: float) -> None:
+    "Score each TEXT, or each line of standard input."
+    from offrepro.classifier.scorer import load_scorer
+    from offrepro.commands.streaming import arriving_lines, check_texts
+    from offrepro.core.columns import as_texts
+
+    scorer = load_scorer(model)
+    for batch in arriving_lines(sys.stdin.buffer) if texts in [(), ("-",)] else [as_texts(texts)]:
+        print(*check_texts(scorer, batch, threshold), sep="\n", flush=True)
 
 # %% ../nbs/commands/cli.ipynb #da8869d9
 @commands.command()
@@ -300,7 +316,7 @@ def reproduce(
         originals.setdefault(name, []).append(path)
     print(f"Report: {reproduce(sections, profile, out, originals, workers, recorded)}")
 
-# %% ../nbs/commands/cli.ipynb #1dd9d31e
+# %% ../nbs/commands/cli.ipynb #ad7049ef
 MISTAKE, INTERRUPTED, READER_LEFT = 2, 130, 141  # the last two as a shell gives them for SIGINT and SIGPIPE
 OBJECTS_BETWEEN_COLLECTIONS = 200_000  # a batch makes many small lists, which need no search for cycles
 
@@ -320,7 +336,7 @@ def main(
     _prepare_process()
     words = list(sys.argv[1:] if arguments is None else arguments)
     try:
-        with commands.make_context("offrepro", words.copy(), obj=["offrepro", *words]) as context:
+        with commands.make_context("offrepro", words.copy(), obj=["offrepro", *words]) as context, libraries_present():
             commands.invoke(context)
     except click.exceptions.Exit as finished:
         return finished.exit_code

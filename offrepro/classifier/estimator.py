@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['FEWEST_FOR_A_CUT', 'FEWEST_FOR_AN_ESTIMATE', 'POOL_ROWS_SCORED', 'NOTABLE_SHIFT', 'OffenseClassifier', 'load']
 
-# %% ../../nbs/classifier/estimator.ipynb #5a286472
+# %% ../../nbs/classifier/estimator.ipynb #b6fb91e2
 import secrets
 import warnings
 from collections.abc import Sequence
@@ -16,10 +16,10 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from .scorer import Scorer, load_scorer, save_scorer
+from .scorer import LOWERING, RAISING, Scorer, load_scorer, save_scorer, word_effects
 from ..core.columns import UNLABELLED, Column, as_labels, as_texts, class_names, composed, is_signed
 from ..core.corpus import Corpus
-from ..core.errors import UserError
+from ..core.errors import UserError, libraries_present
 from ..models.metrics import f1_interval
 from ..models.text_model import BinaryClassifier
 from ..text.default_rules import is_english
@@ -78,7 +78,7 @@ def _corpus(X: Column, y: Column | None) -> Corpus:
         warnings.warn(message, stacklevel=3)
     return Corpus(texts, labels)
 
-# %% ../../nbs/classifier/estimator.ipynb #2496e492
+# %% ../../nbs/classifier/estimator.ipynb #be08df38
 class OffenseClassifier(BinaryClassifier):
     """Learns to flag offensive texts from rules, labels or both.
 
@@ -114,20 +114,21 @@ class OffenseClassifier(BinaryClassifier):
         representative: Column | None = None,  # False for rows that were picked for being hard, or offensive
     ) -> Self:
         "Learn from texts, with labels on all, some or none of them."
-        from offrepro.classifier.learning import learn
-
         data = _corpus(X, y)
         present = np.array([bool(text.strip()) for text in data.texts], dtype=bool)
         if not present.any():
             raise UserError("There is no text to learn from. Check the text column.")
         fair = np.ones(len(data), dtype=bool) if representative is None else np.asarray(representative, dtype=bool)
         data, fair = data[present], fair[present & (data.labels != UNLABELLED)]
-        settings = self._settings(data.texts)
-        learned, tuned = learn(data, settings, fair), None
-        if self.effort == "best":
-            from offrepro.classifier.best_effort import fine_tune
+        with libraries_present():
+            from offrepro.classifier.learning import learn
 
-            tuned, learned = fine_tune(data, learned, settings, self.transformer and str(self.transformer))
+            settings = self._settings(data.texts)
+            learned, tuned = learn(data, settings, fair), None
+            if self.effort == "best":
+                from offrepro.classifier.best_effort import fine_tune
+
+                tuned, learned = fine_tune(data, learned, settings, self.transformer and str(self.transformer))
         used = {
             "words": settings.words,
             "seed": settings.seed,
@@ -168,6 +169,15 @@ class OffenseClassifier(BinaryClassifier):
         "Each text's class, spelt as the labels were."
         flagged = self.scores(X) >= 0.5
         return self.classes_[flagged.astype(int)]
+
+    def explain(
+        self,
+        X: Column,  # Texts
+    ) -> list[dict[str, float]]:
+        "For each text, the words that raised (+) or lowered (-) its log-odds most, and by how much, the largest first."
+        check_is_fitted(self, "scorer_")
+        texts = composed(as_texts(X))
+        return word_effects(self.scorer_, texts, [[RAISING, LOWERING]] * len(texts))
 
     def score(
         self,
