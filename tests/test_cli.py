@@ -1,11 +1,14 @@
+import io
 import json
 import subprocess
 import sys
+from importlib.metadata import version
 
 import polars as pl
 import pytest
 from openpyxl import load_workbook
 
+from offrepro import load
 from offrepro.core.reading import read_table
 from offrepro.core.sample import sample_corpus
 from offrepro.models.transformer import TINY_BERT
@@ -42,6 +45,53 @@ def test_another_language_with_words(offrepro, tmp_path):
     (tmp_path / "new.txt").write_text("Dit klamme svin\nTak for svaret\n")
     offrepro("predict", tmp_path / "model", tmp_path / "new.txt", "--out", tmp_path / "out.csv")
     assert read_table(tmp_path / "out.csv")["offensive"].to_list() == ["1", "0"]
+
+
+def test_version(offrepro):
+    assert offrepro("--version")[:2] == (0, f"offrepro {version('offrepro')}\n")
+
+
+def test_check_gives_a_line_for_each_text_or_line(offrepro, model, monkeypatch):
+    texts = ["You stupid idiot", "", "Thanks for the answer"]
+    status, output, _ = offrepro("check", "--model", model, *texts)
+    scores, decisions = zip(*(line.split()[:2] for line in output.splitlines()), strict=True)
+    assert status == 0 and decisions == ("offensive", "clean", "clean")
+    assert list(map(float, scores)) == pytest.approx(load(model).scores(texts), abs=1e-3)
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO("\r\n".join(texts).encode("utf-8-sig"))))
+    assert offrepro("check", "--model", model)[1] == output
+    assert "clean" not in offrepro("check", "--model", model, "--threshold", 0, *texts)[1]
+
+
+def test_check_answers_before_its_input_ends(model):
+    command = [sys.executable, "-c", "from offrepro.cli import main; main()", "check", "--model", model]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+        print("You stupid idiot", file=process.stdin, flush=True)
+        assert " offensive " in process.stdout.readline()
+
+
+@pytest.mark.parametrize(
+    "content, cause", [(b"fine\ncaf\xe9\n", "Line 2 is not UTF-8"), (b"a" * 10**6, "limit")], ids=["bytes", "long"]
+)
+def test_check_refuses_what_it_cannot_read(offrepro, model, monkeypatch, content, cause):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(content)))
+    status, _, errors = offrepro("check", "--model", model)
+    assert status == 2 and cause in errors
+
+
+@pytest.mark.parametrize("rows", [["scrub"], ["nice shot", "total scrub", "gg well played", "push mid now"] * 20])
+def test_words_leave_the_english_rules_on_for_chat(offrepro, tmp_path, rows):
+    (tmp_path / "chat.txt").write_text("\n".join(rows))
+    (tmp_path / "words.txt").write_text("scrub\n")
+    offrepro("train", tmp_path / "chat.txt", "--words", tmp_path / "words.txt", "--out", tmp_path / "model")
+    assert load(tmp_path / "model").predict(["what a scrub", "fuck off", "good game"]).tolist() == [1, 1, 0]
+
+
+@pytest.mark.parametrize("row", ["You are a fucking idiot", "what a moron"])
+def test_one_row_gives_a_model_of_the_rules(offrepro, tmp_path, row):
+    (tmp_path / "one.txt").write_text(row)
+    assert offrepro("train", tmp_path / "one.txt", "--out", tmp_path / "model")[0] == 0
+    texts = ["Stupid cow", "Shut up", "You are a star", "what a day", "Damn, it rains"]
+    assert load(tmp_path / "model").predict(texts).tolist() == [1, 1, 0, 0, 0]
 
 
 def test_threshold(offrepro, model, comments, tmp_path):
@@ -152,7 +202,7 @@ def test_decomposed_letters_change_no_score(offrepro, tmp_path):
     assert composed[0] != decomposed[0] and composed[1] == decomposed[1] > clean[1]
 
 
-@pytest.mark.parametrize("command", ["", "train", "predict", "evaluate", "label", "clean", "reproduce"])
+@pytest.mark.parametrize("command", ["", "check", "train", "predict", "evaluate", "label", "clean", "reproduce"])
 def test_help_loads_no_heavy_library(command):
     check = "assert main() == 0 and not {'numpy', 'polars'} & set(sys.modules)"
     program = f"import sys; from offrepro.cli import main; {check}"

@@ -14,6 +14,9 @@ import pytest
 from packaging.requirements import Requirement
 
 ROOT = Path(__file__).parent.parent
+DECLARED = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+FOR_SCORING = [line for line in (ROOT / "requirements-scoring.txt").read_text().splitlines() if line[0] != "#"]
+OFFLINE = {name: value for name, value in os.environ.items() if name not in ("OFFREPRO_DATA", "PYTHONPATH")}
 
 
 def run(*command, **options):
@@ -22,10 +25,9 @@ def run(*command, **options):
     return result.stdout
 
 
-def runtime_distributions():
-    """The declared dependencies, and theirs, as they are installed here."""
-    declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
-    waiting, found = [Requirement(line) for line in declared], {}
+def distributions(requirements):
+    """What `requirements` bring in, as it is installed here."""
+    waiting, found = [need for need in map(Requirement, requirements) if not need.marker or need.marker.evaluate()], {}
     while waiting:
         wanted = waiting.pop()
         if (installed := distribution(wanted.name)).name not in found:
@@ -60,21 +62,43 @@ def git_url(source):
     return f"git+{source.as_uri()}"
 
 
-@pytest.mark.parametrize("package, sections", [(wheel, []), (git_url, ["weak-supervision"])])
-def test_an_installed_copy_runs(source, comments, tmp_path, package, sections):
-    # A new environment that links in the runtime dependencies alone, which spares downloading them again.
-    venv.create(environment := tmp_path / "environment", symlinks=True)
+def install(package, requirements, environment):
+    """A new environment that links in the dependencies, which spares downloading them again. Returns its packages."""
+    venv.create(environment, symlinks=True)
     site = Path(sysconfig.get_path("purelib", vars={"base": environment}))
-    for installed in runtime_distributions():
+    for installed in distributions(requirements):
         for name in {file.parts[0] for file in installed.files} - {"..", "__pycache__"}:
             if not (site / name).exists():
                 (site / name).symlink_to(installed.locate_file(name))
     pip = [sys.executable, "-m", "pip", "--python", environment / "bin" / "python"]
-    run(*pip, "install", "--no-deps", "--no-build-isolation", package(source))
+    run(*pip, "install", "--no-deps", "--no-build-isolation", package)
+    return site
+
+
+@pytest.mark.parametrize("package, sections", [(wheel, []), (git_url, ["weak-supervision"])])
+def test_an_installed_copy_runs(source, comments, tmp_path, package, sections):
+    install(package(source), DECLARED, environment := tmp_path / "environment")
     shutil.rmtree(source)
-    offline = {name: value for name, value in os.environ.items() if name not in ("OFFREPRO_DATA", "PYTHONPATH")}
-    offrepro, options = environment / "bin" / "offrepro", {"cwd": tmp_path, "env": offline}
+    offrepro, options = environment / "bin" / "offrepro", {"cwd": tmp_path, "env": OFFLINE}
     assert "report.html" in run(offrepro, "reproduce", *sections, "--profile", "sample", "--out", "report", **options)
     run(offrepro, "train", comments, "--out", "model", **options)
     run(offrepro, "predict", "model", comments, "--out", "out.csv", **options)
     assert (tmp_path / "out.csv").read_text().startswith("id,text,label,score,offensive\n")
+
+
+def test_a_scoring_only_install_is_small_and_scores(source, model, comments, tmp_path):
+    assert set(FOR_SCORING) < set(DECLARED)
+    site = install(wheel(source), FOR_SCORING, environment := tmp_path / "environment")
+    assert not {"torch", "transformers", "spacy", "snorkel"} & {path.name for path in site.iterdir()}
+    paths = [Path(folder, name) for folder, _, names in os.walk(site, followlinks=True) for name in names]
+    assert sum(path.stat().st_size for path in paths) < 700e6
+
+    offrepro, options = environment / "bin" / "offrepro", {"cwd": tmp_path, "env": OFFLINE}
+    program = "import sys, offrepro; m = offrepro.load(sys.argv[1]); print(m.predict(['1diot']), m.explain(['1diot']))"
+    assert run(environment / "bin" / "python", "-c", program, model, **options).startswith("[1] [{'idiot': ")
+    assert " offensive " in run(offrepro, "check", "--model", model, "You idiot", **options)
+    run(offrepro, "predict", model, comments, "--explain", "--out", "out.xlsx", **options)
+    assert "this model" in run(offrepro, "evaluate", model, "out.xlsx", "--label", "label", **options)
+    needs_more = [offrepro, "check", "--model", ROOT / "tests" / "formats" / "2-best", "Hello"]
+    refusal = subprocess.run(needs_more, capture_output=True, text=True, **options)
+    assert refusal.returncode == 2 and refusal.stderr.count("\n") == 1 and "is not installed" in refusal.stderr

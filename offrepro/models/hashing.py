@@ -113,7 +113,7 @@ def table_logits(columns: np.ndarray, offsets: np.ndarray, table: np.ndarray) ->
         logits[row] = total / np.sqrt(squares + 1e-9)
     return logits
 
-# %% ../../nbs/models/hashing.ipynb #8d3ba6cd
+# %% ../../nbs/models/hashing.ipynb #39f98b3d
 @njit(cache=True, nogil=True)
 def _find_words(codes: np.ndarray, ends: np.ndarray, alphabet: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     "Each word's hash and its bounds in `codes`, and where each text's words start."
@@ -137,17 +137,19 @@ def _find_words(codes: np.ndarray, ends: np.ndarray, alphabet: np.ndarray) -> tu
 @njit(cache=True, nogil=True)
 def _number_words(codes: np.ndarray, hashes: np.ndarray, bounds: np.ndarray) -> tuple[np.ndarray, ...]:
     "Each word's number, and the codes and ends of the distinct words."
-    known, numbers = {np.uint64(0): 0}, np.empty(len(hashes), np.int32)
-    spellings, ends, length = np.empty_like(codes), np.zeros(len(hashes) + 1, np.int64), 0
+    slots = np.full(1 << int(np.log2(len(hashes) + 1) + 1.5), -1, np.int32)  # an open hash table of word numbers
+    numbers, known = np.empty(len(hashes), np.int32), np.empty_like(hashes)
+    spellings, ends, length, count = np.empty_like(codes), np.empty(len(hashes), np.int64), 0, 0
     for word, value in enumerate(hashes):
-        number = known.get(value, -1)
-        if number < 0:
-            number = known[value] = len(known)
+        slot = np.int64(value >> np.uint64(32)) & (len(slots) - 1)
+        while slots[slot] >= 0 and known[slots[slot]] != value:
+            slot = (slot + 1) & (len(slots) - 1)
+        if slots[slot] < 0:
             for position in range(bounds[word, 0], bounds[word, 1]):
                 spellings[length], length = codes[position], length + 1
-            ends[number] = length
-        numbers[word] = number
-    return numbers, spellings[:length], ends[: len(known)]
+            slots[slot], known[count], ends[count], count = count, value, length, count + 1
+        numbers[word] = slots[slot]
+    return numbers, spellings[:length], ends[:count]
 
 # %% ../../nbs/models/hashing.ipynb #d2ce29a4
 @njit(cache=True, nogil=True)

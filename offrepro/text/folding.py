@@ -4,9 +4,9 @@
 
 # %% auto #0
 __all__ = ['CODES', 'RUDE_EMOJI', 'SCRIPTS', 'LONGEST_RUN', 'LONGEST_UNIT', 'LONGEST_WORD', 'LONGEST_GAP', 'LONGEST_HALVES',
-           'FEWEST_SPACED', 'LONGEST_STEP', 'UNSTRETCHED_RUNS', 'FEWEST_SIGNS', 'NATIVE_SHARE', 'TEXTS_COUNTED',
-           'FEWEST_TEXTS', 'FEWEST_WORDS', 'LISTED_COST', 'USUAL_LENGTHS', 'SHORTEST_LIMIT', 'SHORTEST_LISTED',
-           'DICTIONARY_WORDS', 'WITHOUT_DICTIONARY', 'Costs', 'Folding', 'learn_folding']
+           'FEWEST_SPACED', 'LONGEST_STEP', 'UNSTRETCHED_RUNS', 'LONGEST_SCRAP', 'FEWEST_SIGNS', 'NATIVE_SHARE',
+           'TEXTS_COUNTED', 'FEWEST_TEXTS', 'FEWEST_WORDS', 'LISTED_COST', 'USUAL_LENGTHS', 'SHORTEST_LIMIT',
+           'SHORTEST_LISTED', 'DICTIONARY_WORDS', 'WITHOUT_DICTIONARY', 'Costs', 'Folding', 'learn_folding']
 
 # %% ../../nbs/text/folding.ipynb #56923303
 import re
@@ -96,11 +96,12 @@ _STAND_INS = {
 }
 _FLAG_LETTERS = {chr(ord("🇦") + place): chr(ord("a") + place) for place in range(26)}
 
-# %% ../../nbs/text/folding.ipynb #fd2c0f5e
+# %% ../../nbs/text/folding.ipynb #dadc93dc
 _BLANK, _OTHER, _PICTURE, _SIGN, _DIGIT, _LETTER = range(6)  # from `_SIGN` up, a character can be part of a word
 _PICTURES = [(0x2600, 0x27C0), (0x2B00, 0x2C00), (0x1F300, 0x1FB00)]
-_NO_SCRIPT = 255
-_helper = register_jitable(_nrt=False)  # it makes no array, and so need not count references to those that it gets
+_NO_SCRIPT, _FIRST_GREEK, _FIRST_PICTURE = 255, 0x370, _PICTURES[0][0]
+# A helper makes no array, so it need not count references. Inlined, it need not copy its arguments.
+_helper = register_jitable(_nrt=False, forceinline=True)
 
 
 class _Tables(NamedTuple):
@@ -119,8 +120,24 @@ class _Tables(NamedTuple):
 
 
 @_helper
-def _slot(code: int) -> int:
-    return min(code, CODES - 1)
+def _slot(code: int) -> Any:
+    return min(np.uint32(code), np.uint32(CODES - 1))  # unsigned, which spares each look-up a check
+
+
+@_helper
+def _highest(codes: np.ndarray) -> int:
+    highest = np.uint32(0)
+    for place in range(len(codes)):
+        highest = max(highest, codes[place])
+    return int(highest)
+
+
+@_helper
+def _append(codes: np.ndarray, out: np.ndarray, count: int) -> int:
+    rest = out[count:]
+    for place in range(len(codes)):
+        rest[place] = codes[place]
+    return count + len(codes)
 
 
 def _enter(table: np.ndarray, pairs: Mapping[str, str]) -> None:
@@ -151,7 +168,7 @@ def _replace_characters(codes: np.ndarray, ends: np.ndarray, tables: _Tables) ->
         new_ends[row], start = count, end
     return out[:count], new_ends
 
-# %% ../../nbs/text/folding.ipynb #8d6e11e6
+# %% ../../nbs/text/folding.ipynb #1c39c2c3
 @_helper
 def _into_one_script(codes: np.ndarray, scripts: np.ndarray, readings: np.ndarray) -> None:
     chosen, most = -1, -1
@@ -173,7 +190,7 @@ def _unify_scripts(codes: np.ndarray, ends: np.ndarray, tables: _Tables) -> None
     for end in ends:
         in_text = in_word = 0  # a bit for each script
         word_start, targets = start, 1  # without a mixed word, only Latin is worth hiding
-        for position in range(start, end + 1):
+        for position in range(start, end + 1 if _highest(codes[start:end]) >= _FIRST_GREEK else start):
             if position < end and kinds[_slot(codes[position])] >= _SIGN:
                 script = scripts[_slot(codes[position])]
                 if script != _NO_SCRIPT:
@@ -187,7 +204,7 @@ def _unify_scripts(codes: np.ndarray, ends: np.ndarray, tables: _Tables) -> None
             _into_one_script(codes[start:end], scripts, tables.twins[:targets])
         start = end
 
-# %% ../../nbs/text/folding.ipynb #39915642
+# %% ../../nbs/text/folding.ipynb #0f4b4f8d
 class Costs(NamedTuple):
     "In nats. The commonest words cost about 4, and the rarest about 17."
 
@@ -203,12 +220,13 @@ class Costs(NamedTuple):
     stretched: float = 4.5  # three for one; three for two is free
     split: float = 1.5  # a missing space
     split_short: float = 6.0  # the same, in what is short enough to be one word, unless beside a listed word
+    scrap: float = 8.5  # a word of a letter or three that costs more is never split off
     join: float = 6.0  # a gap inside a word
     spaced: float = 0.2  # the same, among single letters
     wide: float = 5.5  # the same, where that gap is wider than the others, or is a space among dots
     longest: float = 20.0  # letters; a longer token shows that the text's words are glued
 
-# %% ../../nbs/text/folding.ipynb #80dcb615
+# %% ../../nbs/text/folding.ipynb #0fd3b07d
 _KEY_SHIFT, _DOUBLES_SHIFT, _SIEVE_SHIFT, _DIRECTORY_SHIFT = 24, 8, 43, 48
 _COST_STEPS = 5  # to a nat
 _NEVER = 1e9
@@ -231,10 +249,10 @@ def _no_letters() -> _Spelling:
 
 @_helper
 def _followed_by(word: _Spelling, letter: int) -> _Spelling:
-    if letter != word.letter:
-        return _Spelling(mix(word.state, letter), np.int64(letter), word.runs + 1, word.doubled, word.stretched)
-    bit = 1 << (word.runs % 16)
-    return _Spelling(word.state, word.letter, word.runs, word.doubled | bit, word.stretched | (word.doubled & bit))
+    is_new = letter != word.letter
+    state, bit = mix(word.state, letter) if is_new else word.state, np.int64(not is_new) << (word.runs & 15)
+    doubled, stretched = word.doubled | bit, word.stretched | (word.doubled & bit)
+    return _Spelling(state, np.int64(letter), word.runs + is_new, doubled, stretched)
 
 
 @njit(cache=True, nogil=True)
@@ -282,9 +300,9 @@ def _look_up(word: _Spelling, vocabulary: np.ndarray, directory: np.ndarray, cos
                 found = cost, doubled, np.int64(entry) & 1
     return found
 
-# %% ../../nbs/text/folding.ipynb #54e33341
+# %% ../../nbs/text/folding.ipynb #03856899
 _APOSTROPHES = (ord("'"), ord("’"))
-_AT, _BANG, _STAR, _SPACE_CODE = map(ord, "@!* ")
+_AT, _BANG, _HASH, _STAR, _SPACE_CODE = map(ord, "@!#* ")
 _LINK, _CAPITALS = (ord(":"), ord("/"), ord("/")), (ord("A"), ord("Z"))
 LONGEST_UNIT, LONGEST_WORD = 2, 20  # letters
 
@@ -315,14 +333,13 @@ def _is_linked(codes: np.ndarray, kinds: np.ndarray, gap: int, beyond: int) -> b
         return False
     return kinds[_slot(codes[gap])] != _BLANK and kinds[_slot(codes[beyond])] == _LETTER
 
-# %% ../../nbs/text/folding.ipynb #2812f5fb
+# %% ../../nbs/text/folding.ipynb #e0024d01
 @_helper
 def _price(codes: np.ndarray, start: int, end: int, tables: _Tables, costs: Costs) -> tuple[float, bool]:
     "What a token costs as it is written, and whether it is a known word."
     word, symbols = _no_letters(), 0
-    for place in range(start, end):
-        word = _followed_by(word, tables.lower[_slot(codes[place])])
-        symbols += tables.kinds[_slot(codes[place])] != _LETTER
+    for code in codes[start:end]:
+        word, symbols = _followed_by(word, tables.lower[_slot(code)]), symbols + (tables.kinds[_slot(code)] != _LETTER)
     price, doubled, _ = _look_up(word, tables.vocabulary, tables.directory, costs)
     if price < _NEVER and doubled == word.doubled and not word.stretched:
         return price, True
@@ -330,6 +347,16 @@ def _price(codes: np.ndarray, start: int, end: int, tables: _Tables, costs: Cost
     if not symbols and end - start <= LONGEST_WORD and not word.stretched:
         return min(price, costs.dearest), False
     return price + 2 * costs.swap * symbols, False  # dearer than the same word in letters
+
+
+@_helper
+def _is_mention(token: np.ndarray, tables: _Tables, costs: Costs) -> bool:
+    "Whether a token that starts with @ is a name. It is not if it is stretched, or spells a known word."
+    word = _no_letters()
+    for code in token:
+        word = _followed_by(word, tables.lower[tables.readings[0, _slot(code)]])
+    cost, doubled, _ = _look_up(word, tables.vocabulary, tables.directory, costs)
+    return not word.stretched and (cost == _NEVER or doubled != word.doubled)
 
 
 @_helper
@@ -348,8 +375,7 @@ def _find_doubts(codes: np.ndarray, tables: _Tables, costs: Costs, tokens: np.nd
         is_ending = start >= 2 and codes[start - 1] in _APOSTROPHES and end - start <= LONGEST_UNIT
         if end == start or (is_ending and kinds[_slot(codes[start - 2])] == _LETTER):
             continue
-        is_mention = codes[start] == _AT and end - start > LONGEST_UNIT + 1
-        if is_mention and _price(codes, start + 1, end, tables, costs)[1]:
+        if codes[start] == _AT and end - start > 1 and _is_mention(codes[start:end], tables, costs):
             continue
         price, is_known = _price(codes, start, end, tables, costs)
         if is_known and price <= costs.common and end - start > 1:
@@ -395,9 +421,10 @@ def _set_tolls(codes: np.ndarray, tokens: np.ndarray, kinds: np.ndarray, costs: 
                 tolls[own] = costs.spaced if _gap_width(codes, tokens, own) == narrowest else costs.wide
         first = token + 1
 
-# %% ../../nbs/text/folding.ipynb #1c48b2eb
+# %% ../../nbs/text/folding.ipynb #b5923aca
 LONGEST_STEP = 100  # characters, with the gaps among a word's letters
 UNSTRETCHED_RUNS = (3, 8)  # an unknown word of so many letters loses its repeats; www and Schifffahrt keep theirs
+LONGEST_SCRAP = 3  # letters
 FEWEST_SIGNS = 3  # to make a word without a letter; a flag has two
 _AS_WRITTEN = -1
 
@@ -406,6 +433,7 @@ class _Path(NamedTuple):
     "For each position of a stretch: what lies there, and the cheapest way to it."
 
     tolls: np.ndarray  # of the gap that starts there, or of ending a word inside a token
+    inside: np.ndarray  # whether the token goes on after that character
     loose: np.ndarray  # whether an unknown word may hold that character
     totals: np.ndarray
     paid: np.ndarray  # by the last step, for ending inside a token
@@ -429,14 +457,14 @@ def _as_unknown(word: _Spelling, costs: Costs) -> tuple[float, int, int]:
         0,
     )
 
-# %% ../../nbs/text/folding.ipynb #6de1b1b8
+# %% ../../nbs/text/folding.ipynb #16648707
 @_helper
 def _offer_words(codes: np.ndarray, start: int, reading: int, path: _Path, tables: _Tables, costs: Costs) -> None:
     "Offer every word that can start at `start`."
-    word, repairs, letters, swaps, signs = _no_letters(), reading * costs.second_reading, 0, 0, 0
-    is_loose, has_inner_swap = True, False
-    is_whole = codes[start] != _AT and (start == 0 or tables.kinds[_slot(codes[start - 1])] < _SIGN)
-    for position in range(start, min(len(codes), start + LONGEST_STEP)):
+    word, repairs, letters, swaps = _no_letters(), reading * costs.second_reading, 0, 0
+    is_after = start > 0 and tables.kinds[_slot(codes[start - 1])] >= _SIGN
+    is_whole, is_loose, has_inner_swap = not is_after, True, False
+    for position in range(np.uint64(start), np.uint64(min(len(codes), start + LONGEST_STEP))):
         kind, letter = tables.kinds[_slot(codes[position])], tables.readings[reading, _slot(codes[position])]
         if kind < _SIGN:
             repairs, is_whole = repairs + path.tolls[position], False
@@ -444,22 +472,25 @@ def _offer_words(codes: np.ndarray, start: int, reading: int, path: _Path, table
         word = _followed_by(word, tables.lower[letter])
         if not letter or word.runs > LONGEST_WORD:
             break
-        letters, swaps, signs = letters + (kind == _LETTER), swaps + (kind != _LETTER), signs + (kind == _SIGN)
-        is_loose, has_inner_swap = is_loose and path.loose[position], has_inner_swap or (swaps > 0 and kind == _LETTER)
-        is_inside = position + 1 < len(codes) and tables.kinds[_slot(codes[position + 1])] >= _SIGN
+        if kind == _LETTER:
+            letters, has_inner_swap = letters + 1, swaps > 0
+        else:
+            swaps, letters = swaps + 1, letters + (kind == _SIGN and swaps + 1 >= FEWEST_SIGNS)
+        is_loose, is_inside = is_loose & path.loose[position], path.inside[position]
+        if is_inside and not is_loose and not _may_be_known(word, tables.sieve):
+            continue
+        cost, doubled, is_listed = _look_up(word, tables.vocabulary, tables.directory, costs)
         is_stretched = word.stretched > 0 and UNSTRETCHED_RUNS[0] <= word.runs <= UNSTRETCHED_RUNS[1]
         is_disguised = is_whole and not is_inside and (has_inner_swap if swaps else is_stretched)
-        found = _as_unknown(word, costs) if is_disguised or (is_loose and not swaps) else (_NEVER, 0, 0)
-        if _may_be_known(word, tables.sieve):
-            known = _look_up(word, tables.vocabulary, tables.directory, costs)
-            found = known if known[0] < found[0] else found
-        cost, doubled, is_listed = found
-        if cost < _NEVER and (letters or signs >= FEWEST_SIGNS):
+        if (is_disguised or (is_loose and not swaps)) and _as_unknown(word, costs)[0] < cost:
+            cost, doubled, is_listed = _as_unknown(word, costs)
+        is_scrap = (is_inside or is_after) and word.runs <= LONGEST_SCRAP and cost > costs.scrap and not is_listed
+        if cost < _NEVER and letters and not is_scrap:
             toll = is_inside * (costs.split if is_listed else path.tolls[position])
-            refund = is_listed * max(0.0, path.paid[start] - costs.split)
-            _offer(path, start, position + 1, cost + repairs + costs.swap * swaps - refund, toll, reading, doubled)
+            cost += repairs + costs.swap * swaps - is_listed * max(0.0, path.paid[start] - costs.split)
+            _offer(path, start, np.int64(position) + 1, cost, toll, reading, doubled)
 
-# %% ../../nbs/text/folding.ipynb #b95e5100
+# %% ../../nbs/text/folding.ipynb #14d350af
 @_helper
 def _find_path(
     codes: np.ndarray,
@@ -485,6 +516,7 @@ def _find_path(
                 costs.split if is_long else costs.split_short,
                 is_long or is_spaced,
             )
+            path.inside[position] = position + 1 < end
         path.tolls[end] = tolls[token]
     path.totals[0] = path.paid[0] = 0.0
     for token in range(len(tokens)):
@@ -493,15 +525,13 @@ def _find_path(
         for position in range(start, end):
             if path.totals[position] < _NEVER:
                 if tables.kinds[_slot(codes[position])] != _LETTER:
-                    is_mention = position == start < end - 1 and codes[start] == _AT
-                    is_mention = is_mention and tables.kinds[_slot(codes[start + 1])] == _LETTER
-                    _offer(path, position, position + 1, 0.0 if is_mention else costs.symbol, 0.0, _AS_WRITTEN, 0)
+                    _offer(path, position, position + 1, costs.symbol, 0.0, _AS_WRITTEN, 0)
                 for reading in range(readings if position == start or path.loose[position] else 1):
                     _offer_words(codes, position, reading, path, tables, costs)
         if token + 1 < len(tokens):
             _offer(path, end, tokens[token + 1, 0] - origin, 0.0, 0.0, _AS_WRITTEN, 0)
 
-# %% ../../nbs/text/folding.ipynb #69201ab6
+# %% ../../nbs/text/folding.ipynb #d3790427
 @_helper
 def _write_word(codes: np.ndarray, reading: int, doubled: int, tables: _Tables, out: np.ndarray) -> int:
     count, run, word, is_shouted = 0, 0, _no_letters(), True
@@ -512,7 +542,7 @@ def _write_word(codes: np.ndarray, reading: int, doubled: int, tables: _Tables, 
             letter = np.int64(tables.readings[reading, _slot(code)])
             run = run + 1 if tables.lower[letter] == word.letter else 1
             word = _followed_by(word, tables.lower[letter])
-            if run <= 1 + (doubled >> (word.runs % 16) & 1):
+            if run <= 1 + (doubled >> (word.runs & 15) & 1):
                 out[count], count = letter - 32 if is_shouted and ord("a") <= letter <= ord("z") else letter, count + 1
     return count
 
@@ -538,20 +568,23 @@ def _write_path(
         out[place], out[count - 1 - place] = out[count - 1 - place], out[place]
     return count
 
-# %% ../../nbs/text/folding.ipynb #ef8d4494
+# %% ../../nbs/text/folding.ipynb #2e4268e5
 @_helper
-def _longest(tokens: np.ndarray) -> int:
+def _needs_reading(tokens: np.ndarray, prices: np.ndarray, costs: Costs) -> bool:
+    "False for a stretch that no repair could make cheaper."
+    if len(tokens) == 1:
+        return tokens[0, 1] - tokens[0, 0] > 1 and not (tokens[0, 2] and prices[0] <= costs.rare)
+    return True
+
+
+@_helper
+def _longest(text: np.ndarray, tokens: np.ndarray) -> int:
+    "The length of the longest token that is no hashtag."
     longest = 0
     for token in range(len(tokens)):
-        longest = max(longest, tokens[token, 1] - tokens[token, 0])
+        if tokens[token, 0] == 0 or text[tokens[token, 0] - 1] != _HASH:
+            longest = max(longest, tokens[token, 1] - tokens[token, 0])
     return longest
-
-
-@_helper
-def _append(codes: np.ndarray, start: int, end: int, out: np.ndarray, count: int) -> int:
-    for place in range(end - start):
-        out[count + place] = codes[start + place]
-    return count + end - start
 
 
 @njit(cache=True, nogil=True)
@@ -561,7 +594,12 @@ def _repair_words(
     room = len(codes) + 1
     tokens, prices, tolls = np.empty((room, 3), np.int32), np.empty(room), np.empty(room)
     path = _Path(
-        np.empty(room), np.empty(room, np.bool_), np.empty(room), np.empty(room), np.empty((room, 3), np.int32)
+        np.empty(room),
+        np.empty(room, np.bool_),
+        np.empty(room, np.bool_),
+        np.empty(room),
+        np.empty(room),
+        np.empty((room, 3), np.int32),
     )
     out, word, new_ends, count = (
         np.empty(2 * room, np.uint32),
@@ -572,22 +610,22 @@ def _repair_words(
     for row in range(len(ends)):
         text, first, done = codes[ends[row - 1] if row else 0 : ends[row]], np.int64(0), np.int64(0)
         doubts, costs = _find_doubts(text, tables, usual, tokens, prices), usual
-        if _longest(tokens[:doubts]) > usual.longest:
+        if _longest(text, tokens[:doubts]) > usual.longest:
             doubts, costs = _find_doubts(text, tables, glued, tokens, prices), glued
         _set_tolls(text, tokens[:doubts], tables.kinds, costs, tolls)
         for last in range(doubts):
             if tolls[last] < _NEVER:
                 continue
-            if first < last or not (tokens[last, 2] and prices[last] <= costs.rare):
+            if _needs_reading(tokens[first : last + 1], prices[first : last + 1], costs):
                 start, end, own = np.int64(tokens[first, 0]), np.int64(tokens[last, 1]), slice(first, last + 1)
-                count, done = _append(text, done, start, out, count), end
+                count, done = _append(text[done:start], out, count), end
                 _find_path(text[start:end], tokens[own], prices[own], tolls[own], path, tables, costs)
                 count += _write_path(text[start:end], path, tables, costs, out[count:], word)
             first = last + 1
-        count = new_ends[row] = _append(text, done, len(text), out, count)
+        count = new_ends[row] = _append(text[done:], out, count)
     return out[:count], new_ends
 
-# %% ../../nbs/text/folding.ipynb #cb565b86
+# %% ../../nbs/text/folding.ipynb #36a79f94
 @_helper
 def _pictures_between_words(codes: np.ndarray, kinds: np.ndarray, gaps: np.ndarray) -> int:
     "Note the bounds of the gaps whose pictures are to move, and return their number."
@@ -606,12 +644,11 @@ def _pictures_between_words(codes: np.ndarray, kinds: np.ndarray, gaps: np.ndarr
 @njit(cache=True, nogil=True)
 def _move_pictures(codes: np.ndarray, ends: np.ndarray, kinds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     out, gaps = np.empty(2 * len(codes), np.uint32), np.empty((len(codes), 2), np.int32)
-    new_ends, count, start = np.empty_like(ends), 0, 0
+    new_ends, count, start = np.empty_like(ends), np.int64(0), 0
     for row, end in enumerate(ends):
         text, first = codes[start:end], count
-        for code in text:
-            out[count], count = code, count + 1
-        for gap in range(_pictures_between_words(text, kinds, gaps)):
+        count = _append(text, out, count)
+        for gap in range(_pictures_between_words(text, kinds, gaps) if _highest(text) >= _FIRST_PICTURE else 0):
             for position in range(gaps[gap, 0], gaps[gap, 1]):
                 if kinds[_slot(text[position])] == _PICTURE:
                     out[first + position], out[count], count = _SPACE_CODE, text[position], count + 1

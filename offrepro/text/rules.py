@@ -148,19 +148,24 @@ def _compiled(patterns: tuple[str, ...]) -> re2.Set:
     search.Compile()
     return search
 
-# %% ../../nbs/text/rules.ipynb #5bf4b062
+# %% ../../nbs/text/rules.ipynb #515a68fc
 @dataclass(frozen=True)
 class Search:
     "Which of `patterns` each text has, in lower case unless `cased`."
 
     patterns: tuple[str, ...]
     cased: bool = False
+    sift: bool = False  # look for any of them first, which pays where most texts have none
 
     def __call__(self, comments: Comments) -> np.ndarray:
-        if len(comments.texts) > SMALL_BATCH:
-            column = comments.cased if self.cased else comments.lower
-            return np.array([column.str.contains(pattern).to_numpy() for pattern in self.patterns])
         found = np.zeros((len(self.patterns), len(comments.texts)), dtype=bool)
+        if len(comments.texts) > SMALL_BATCH:
+            column, rows = comments.cased if self.cased else comments.lower, np.arange(len(comments.texts))
+            if self.sift:
+                rows = rows[column.str.contains("|".join(self.patterns)).to_numpy()]
+                column = column[rows]
+            found[:, rows] = [column.str.contains(pattern).to_numpy() for pattern in self.patterns]
+            return found
         texts = comments.texts if self.cased else map(str.lower, comments.texts)
         for row, numbers in enumerate(map(_compiled(self.patterns).Match, texts)):
             for number in numbers or ():
@@ -240,7 +245,7 @@ def read_words(path: str | Path, encoding: str | None = None) -> list[str]:
         raise UserError(f"{path} has no words. Write one offensive word or phrase a line.")
     return [entry for entry in entries if entry]
 
-# %% ../../nbs/text/rules.ipynb #6416d7bd
+# %% ../../nbs/text/rules.ipynb #680e4cbb
 @dataclass(frozen=True)
 class RuleSpec:
     "A rule that fires on a `pattern`, on a list's `word_patterns`, or on texts `longer_than` so many characters."
@@ -267,6 +272,6 @@ def build_rules(specs: Sequence[RuleSpec]) -> list[Rule]:
         if spec.pattern is None:
             return Matches(Search(tuple(spec.word_patterns)))
         shared = tuple(other.pattern for other in specs if other.pattern and other.cased == spec.cased)
-        return Matches(Search(shared, spec.cased), shared.index(spec.pattern))
+        return Matches(Search(shared, spec.cased, sift=len(shared) > 1), shared.index(spec.pattern))
 
     return [Rule(spec.name, spec.vote, fires(spec), spec.odds) for spec in specs]
