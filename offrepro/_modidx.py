@@ -1480,6 +1480,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                        'offrepro.text.folding._highest': ('text/folding.html#_highest', 'offrepro/text/folding.py'),
                                        'offrepro.text.folding._into_one_script': ( 'text/folding.html#_into_one_script',
                                                                                    'offrepro/text/folding.py'),
+                                       'offrepro.text.folding._is_idle_cut': ('text/folding.html#_is_idle_cut', 'offrepro/text/folding.py'),
                                        'offrepro.text.folding._is_linked': ('text/folding.html#_is_linked', 'offrepro/text/folding.py'),
                                        'offrepro.text.folding._is_mention': ('text/folding.html#_is_mention', 'offrepro/text/folding.py'),
                                        'offrepro.text.folding._is_number': ('text/folding.html#_is_number', 'offrepro/text/folding.py'),
