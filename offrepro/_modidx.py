@@ -1604,6 +1604,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                      'offrepro.text.rules.are_slow': ('text/rules.html#are_slow', 'offrepro/text/rules.py'),
                                      'offrepro.text.rules.batch_rows': ('text/rules.html#batch_rows', 'offrepro/text/rules.py'),
                                      'offrepro.text.rules.build_rules': ('text/rules.html#build_rules', 'offrepro/text/rules.py'),
+                                     'offrepro.text.rules.cast_votes': ('text/rules.html#cast_votes', 'offrepro/text/rules.py'),
                                      'offrepro.text.rules.read_words': ('text/rules.html#read_words', 'offrepro/text/rules.py'),
                                      'offrepro.text.rules.whole_words': ('text/rules.html#whole_words', 'offrepro/text/rules.py'),
                                      'offrepro.text.rules.without_words': ('text/rules.html#without_words', 'offrepro/text/rules.py'),

@@ -10,7 +10,7 @@ from offrepro.core.columns import MAX_TEXT_LENGTH
 
 PIECES = ["a", "A ", "#a", "#", "!", "!@", "you ", "@a ", "www.", "http://", "f ", "*", "ا", "1,", " ", "\u0301\u0316"]
 PIECES += [face + "\u200d" for face in "😀😁😂😃😄😅"]
-PIECES += ["ass", "a.", "1l", "$", "aа", "a😀", "://", "ﷺ", "\u200b"]
+PIECES += ["ass", "a.", "1l", "$", "aа", "a😀", "://", "ﷺ", "🖕", "\u200b"]
 
 
 @pytest.mark.parametrize("command", ["clean", "clean --style arabic --dedupe", "label", "predict {model} --explain"])

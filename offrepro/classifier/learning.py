@@ -10,7 +10,7 @@ __all__ = ['LONGEST_PASSAGE', 'FLOOR_WORDS', 'CONTEXT', 'SHARES', 'MOST_HIDDEN',
            'FEWEST_OF_A_CLASS', 'STRAY_SHARE', 'STRAY_ROWS', 'Settings', 'Learned', 'sample_rows', 'refine',
            'has_both_classes', 'learn']
 
-# %% ../../nbs/classifier/learning.ipynb #47c6080f
+# %% ../../nbs/classifier/learning.ipynb #27b82657
 from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
@@ -32,7 +32,7 @@ from ..core.corpus import Corpus, split_rows, unlabelled
 from ..core.errors import UserError
 from ..core.parallel import parallel_map
 from ..core.reading import text_batches
-from ..models.hashing import COLUMNS, Passages, Reading, hash_words, table_logits
+from ..models.hashing import COLUMNS, Passages, Reading, hash_words
 from offrepro.models.linear import (
     VAGUE,
     Blend,
@@ -51,7 +51,7 @@ from ..text.default_rules import default_specs, without_groups
 from ..text.duplicates import has_twin, twin_groups
 from ..text.folding import learn_folding
 from ..text.label_model import BalanceModel
-from ..text.rules import OFFENSIVE, apply_rules, build_rules
+from ..text.rules import OFFENSIVE, build_rules, cast_votes
 
 # %% ../../nbs/classifier/learning.ipynb #02c92067
 @dataclass(frozen=True, kw_only=True)
@@ -72,9 +72,9 @@ class Learned:
     checked: np.ndarray = field(default_factory=lambda: np.zeros(0, dtype=int))
     held_out: np.ndarray = field(default_factory=lambda: np.zeros(0))
 
-# %% ../../nbs/classifier/learning.ipynb #295f463a
+# %% ../../nbs/classifier/learning.ipynb #e0e7425b
 LONGEST_PASSAGE = 60  # words: about the longest tweet
-FLOOR_WORDS = 10  # so many average words are added to a passage's length
+FLOOR_WORDS = 5  # so many average words are added to a passage's length
 
 
 class _Workbench:
@@ -92,7 +92,7 @@ class _Workbench:
         listed = [*self.settings.words, *filter(str.strip, self.folding(self.settings.words))]
         specs = default_specs(list(dict.fromkeys(map(str.strip, listed))), self.settings.english)
         self.teachers, kept = build_rules(specs), [spec.vote == OFFENSIVE for spec in specs]
-        self.votes = apply_rules(self.teachers, self.texts)
+        self.votes = cast_votes(self.teachers, self.texts)
         self.specs = list(compress(specs, kept))
         self.rules = build_rules(self.specs)
         self.rule_signals = rule_signals(self.rules, self.votes[:, kept])
@@ -139,7 +139,7 @@ def _passage_share(reading: Reading, decide: Callable[[np.ndarray], tuple[np.nda
 
     return min(takewhile(is_safe, SHARES), default=1.0)
 
-# %% ../../nbs/classifier/learning.ipynb #bd1dffa5
+# %% ../../nbs/classifier/learning.ipynb #9eb24a39
 WEAK_C, SUPERVISED_C = 2, 4  # noisy targets need the stronger penalty
 NO_LABEL_WEIGHTS = {"rules": 0.5, "weak": 0.9}
 UNKNOWN_MARGIN = 0.7  # in logits: a text of unknown words gets odds of 1 to 2 at most
@@ -159,7 +159,7 @@ def _weak_blend(bench: _Workbench) -> Blend | None:
     if min(flagged, len(targets) - flagged) < FEWEST_TO_IMITATE:
         return RULES_ALONE
     blend, reading = Blend(NO_LABEL_WEIGHTS), bench.passages.read(bench.words, head.table_)
-    silence = rule_signals(bench.rules, apply_rules(bench.rules, [""]))
+    silence = rule_signals(bench.rules, cast_votes(bench.rules, [""]))
     lowest_cut = blend.logits(silence | {"weak": np.array([head.intercept_])})[0] + UNKNOWN_MARGIN
 
     def with_cut(ngrams: np.ndarray) -> tuple[np.ndarray, float]:
@@ -349,29 +349,35 @@ def sample_rows(corpus: Corpus, seed: int, characters: int = SAMPLE_CHARACTERS) 
     rows = split_rows(corpus.labels, min(size, len(corpus)), seed)[1]
     return np.union1d(rows, np.concatenate([np.flatnonzero(corpus.labels == label)[:RARE_ROWS] for label in [0, 1]]))
 
-# %% ../../nbs/classifier/learning.ipynb #47bdadc2
+# %% ../../nbs/classifier/learning.ipynb #085753e4
 CERTAINTY = 4
 FIRST_VARIANCE = 2
 
 
 @njit(cache=True, nogil=True, fastmath=True)
 def _learn_rows(
-    columns: np.ndarray, offsets: np.ndarray, others: np.ndarray, labels: np.ndarray, state: np.ndarray, rate: float
+    columns: np.ndarray,
+    offsets: np.ndarray,
+    before: np.ndarray,
+    labels: np.ndarray,
+    state: np.ndarray,
+    floor: float,
+    rate: float,
 ) -> None:
-    "Update `state`: each column's weight, squared scale and variance. `others` is the rest of each row's logit."
+    "Update `state`: each column's change of weight, squared scale and variance. `before` has the rows' old logits."
     for row, label in enumerate(labels):
         own = columns[offsets[row] : offsets[row + 1]]
-        total, squares, variance = 0.0, 1e-9, 0.0
+        total, squares, variance = 0.0, floor, 0.0
         for column in own:
             total, squares, variance = total + state[column, 0], squares + state[column, 1], variance + state[column, 2]
-        score = (1 + np.tanh((total / np.sqrt(squares) + others[row]) / 2)) / 2
+        score = (1 + np.tanh((total / np.sqrt(squares) + before[row]) / 2)) / 2
         curvature = score * (1 - score) / squares
         step = rate * (label - score) / np.sqrt(squares) / (1 + curvature * variance)
         for column in own:
             state[column, 0] += step * state[column, 2]
             state[column, 2] /= 1 + CERTAINTY * curvature * state[column, 2]
 
-# %% ../../nbs/classifier/learning.ipynb #6c33d5ca
+# %% ../../nbs/classifier/learning.ipynb #1dfc6826
 Result = TypeVar("Result")
 
 
@@ -386,10 +392,10 @@ def _counts(model: FastModel, batch: Corpus) -> np.ndarray:
 
 
 def _inputs(model: FastModel, batch: Corpus) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    "The n-grams of each row's worst passage, and what brings their logit up to the one that `model` gives the row."
+    "The n-grams of each row's worst passage, and the row's logit and label."
     texts = model.fold(batch.texts)
     ngrams = model.ngrams(without_groups(model.worst_passages(texts, CONTEXT)))
-    return *ngrams, model.folded_logits(texts) - table_logits(*ngrams, model.table), batch.labels
+    return *ngrams, model.folded_logits(texts), batch.labels
 
 # %% ../../nbs/classifier/learning.ipynb #30deb7b3
 LAST_ROWS = 20_000
@@ -406,7 +412,7 @@ def _last_rows(labelled: Corpus, fitted: np.ndarray, rng: np.random.Generator) -
     found = parallel_map(is_twin, batches, threads=True)
     return last, others[np.concatenate([np.zeros(0, dtype=bool), *found])]
 
-# %% ../../nbs/classifier/learning.ipynb #caa788a7
+# %% ../../nbs/classifier/learning.ipynb #d8ddb196
 def refine(
     model: FastModel, labelled: Corpus, fitted: np.ndarray, seed: int
 ) -> tuple[FastModel, np.ndarray, np.ndarray]:
@@ -417,11 +423,12 @@ def refine(
     earlier = np.delete(np.arange(len(labelled)), waiting)
     ratios = count_ratios(sum(_in_batches(partial(_counts, model), labelled[earlier]), np.zeros(1)))
     state = np.column_stack([model.table, FIRST_VARIANCE * (1 + ratios**2) * model.table[:, 1]]).astype(np.float32)
+    state[:, 0], floor = 0, model.passages.floor if model.passages else 1e-9
 
     def learn_from(rows: np.ndarray, rate: float = 1.0) -> FastModel:
         for inputs in _in_batches(partial(_inputs, model), labelled[rng.permutation(rows)]):
-            _learn_rows(*inputs, state, rate)
-        return replace(model, table=state[:, :2].copy())
+            _learn_rows(*inputs, state, floor, rate)
+        return replace(model, table=np.column_stack([model.table[:, 0] + state[:, 0], model.table[:, 1]]))
 
     learn_from(fitted, rate=0.0)
     held_out = learn_from(np.setdiff1d(earlier, fitted, assume_unique=True)).logits(labelled[last].texts)

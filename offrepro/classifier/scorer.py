@@ -7,7 +7,7 @@ __all__ = ['WORDS', 'CHARS', 'BEND_WIDTH', 'FARTHEST_CUT', 'WORDS_TRIED', 'RAISI
            'Content', 'rule_signals', 'FastModel', 'to_scores', 'Scorer', 'word_effects', 'explain', 'locked',
            'save_scorer', 'load_scorer']
 
-# %% ../../nbs/classifier/scorer.ipynb #8a502613
+# %% ../../nbs/classifier/scorer.ipynb #3c726d14
 import hashlib
 import json
 import shutil
@@ -34,7 +34,7 @@ from ..core.storage import claim_folder, file_digest, write_text
 from ..models.hashing import COLUMNS, Passages, current_alphabet, hash_ngrams, hash_words, table_logits
 from ..text.folding import Folding
 from ..text.label_model import ASSUMED_RECALL, joint_evidence
-from ..text.rules import ABSTAIN, Rule, RuleSpec, Spelling, apply_rules, build_rules, word_patterns
+from ..text.rules import ABSTAIN, Rule, RuleSpec, Spelling, build_rules, cast_votes, word_patterns
 
 if TYPE_CHECKING:
     from offrepro.classifier.best_effort import Tuned
@@ -50,7 +50,7 @@ def rule_signals(rules: Sequence[Rule], votes: np.ndarray, recall: float = ASSUM
     fired = {rule.name: column for rule, column in zip(rules, votes.T != ABSTAIN, strict=True)}
     return {"rules": joint_evidence(votes, [rule.odds for rule in rules], recall), **fired}
 
-# %% ../../nbs/classifier/scorer.ipynb #68b76302
+# %% ../../nbs/classifier/scorer.ipynb #28b5acd8
 @dataclass(kw_only=True)
 class FastModel:
     "`table` holds each n-gram's weight and squared scale, and `rule_weights` those of `rule_signals`."
@@ -80,7 +80,7 @@ class FastModel:
 
     def rule_logits(self, texts: Sequence[str]) -> np.ndarray:
         "What the intercept and the rules add to the log-odds."
-        logits, votes = np.full(len(texts), self.intercept, dtype=float), apply_rules(self.rules, texts, workers=1)
+        logits, votes = np.full(len(texts), self.intercept, dtype=float), cast_votes(self.rules, texts, workers=1)
         for name, signal in rule_signals(self.rules, votes, self.assumed_recall).items():
             logits += self.rule_weights.get(name, 0.0) * signal
         return logits

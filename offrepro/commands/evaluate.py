@@ -6,7 +6,7 @@
 __all__ = ['USUAL_PRECISIONS', 'ERRORS_SHOWN', 'CHARACTERS_SHOWN', 'Rows', 'BAR_WIDTH', 'CELL_WIDTH', 'evaluate', 'read_labelled',
            'evaluation_text', 'evaluation_page']
 
-# %% ../../nbs/commands/evaluate.ipynb #230e7d6c
+# %% ../../nbs/commands/evaluate.ipynb #b947c94e
 from collections.abc import Mapping
 from html import escape
 from typing import Any
@@ -21,7 +21,7 @@ from ..core.html import figure_html, page
 from ..core.reading import TableFile, text_batches
 from ..models.metrics import Interval, confusion, f1_interval, macro_f1, precision_recall, summary
 from ..text.label_model import BalanceModel
-from ..text.rules import apply_rules
+from ..text.rules import cast_votes
 
 # %% ../../nbs/commands/evaluate.ipynb #dda889fa
 def _operating_points(labels: np.ndarray, scores: np.ndarray, wanted: list[float]) -> dict[str, Any]:
@@ -36,7 +36,7 @@ def _operating_points(labels: np.ndarray, scores: np.ndarray, wanted: list[float
     curve = [{"recall": level, "precision": float(precision[recall >= level].max())} for level in levels]
     return {"thresholds": points, "precision_recall": curve}
 
-# %% ../../nbs/commands/evaluate.ipynb #a02c4976
+# %% ../../nbs/commands/evaluate.ipynb #6f615e1b
 USUAL_PRECISIONS = [0.8, 0.9, 0.95]
 ERRORS_SHOWN, CHARACTERS_SHOWN = 5, 200  # of each class, and of each text
 
@@ -60,7 +60,7 @@ def evaluate(scorer: Scorer, data: Corpus, threshold: float = 0.5, precision: fl
     scores, rules = scorer.scores(texts).round(6), scorer.fast.rules
     baselines = {"always_clean": macro_f1(labels, 0 * labels), "always_offensive": macro_f1(labels, 0 * labels + 1)}
     if rules:
-        votes = apply_rules(rules, [text for batch in text_batches(texts) for text in scorer.fast.fold(batch)])
+        votes = cast_votes(rules, [text for batch in text_batches(texts) for text in scorer.fast.fold(batch)])
         baselines["rules_alone"] = macro_f1(labels, BalanceModel(rules).fit(votes).scores(votes))
     wrong = np.flatnonzero((scores >= threshold) != labels)
     wrong = wrong[np.argsort(-np.abs(scores - labels)[wrong], kind="stable")]

@@ -5,8 +5,8 @@
 # %% auto #0
 __all__ = ['ABSTAIN', 'CLEAN', 'OFFENSIVE', 'Result', 'SLOW_BATCH', 'WORTH_PROCESSES', 'SMALL_BATCH', 'SPACES', 'SPELLING',
            'WORDS_IN_A_PATTERN', 'Comments', 'Rule', 'LabellingFunction', 'are_slow', 'batch_rows', 'apply_rules',
-           'Search', 'Matches', 'Spelling', 'word_patterns', 'whole_words', 'without_words', 'read_words', 'RuleSpec',
-           'build_rules']
+           'cast_votes', 'Search', 'Matches', 'Spelling', 'word_patterns', 'whole_words', 'without_words', 'read_words',
+           'RuleSpec', 'build_rules']
 
 # %% ../../nbs/text/rules.ipynb #02aabce9
 import unicodedata
@@ -121,12 +121,17 @@ def batch_rows(rules: Sequence[LabellingFunction]) -> int:
     "How many texts a worker gets at once."
     return SLOW_BATCH if are_slow(rules) else BATCH_ROWS
 
-# %% ../../nbs/text/rules.ipynb #f8b03089
+# %% ../../nbs/text/rules.ipynb #8ba23b7a
 def apply_rules(rules: Sequence[LabellingFunction], texts: Iterable[str], workers: Workers = None) -> np.ndarray:
     "The votes of `rules`, with a row for each text and a column for each rule."
     if repeated := [name for name, count in Counter(rule.name for rule in rules).items() if count > 1]:
         raise UserError(f"Several rules are named {listing(repeated)}. Give each its own name.")
-    texts, slow = as_texts(texts), are_slow(rules)
+    return cast_votes(rules, as_texts(texts), workers)
+
+
+def cast_votes(rules: Sequence[LabellingFunction], texts: Sequence[str], workers: Workers = None) -> np.ndarray:
+    "`apply_rules` without its checks, for texts that have passed them and may have grown since."
+    slow = are_slow(rules)
     if workers is None and slow and len(texts) < WORTH_PROCESSES:
         workers = 1
     votes = parallel_map(partial(_votes, rules), text_batches(texts, batch_rows(rules)), workers, threads=not slow)
