@@ -748,7 +748,7 @@ def _without_vocabulary(texts: Sequence[str], words: Sequence[str], english: boo
     stand_ins |= {c: c + plain for c, plain in accents.items() if c in native and unicodedata.decomposition(c)}
     return Folding(replacements=replacements | (RUDE_EMOJI if english else {}), stand_ins=stand_ins, **tables)
 
-# %% ../../nbs/text/folding.ipynb #aac2540a
+# %% ../../nbs/text/folding.ipynb #22f9d6c7
 FEWEST_TEXTS = 2
 FEWEST_WORDS = 200_000  # in a smaller corpus, a word that occurs twice would pass for a common one
 LISTED_COST = 9.0
@@ -769,7 +769,9 @@ def _dictionary() -> pl.DataFrame:
     rude = [
         entry.strip("*") for name in ["profanity", "slurs", "insults", "mild", "hostile"] for entry in lexicon()[name]
     ]
-    is_kept = (pl.int_range(pl.len()) < DICTIONARY_WORDS) | pl.col("word").str.contains_any(rude)
+    word, undoubled = pl.col("word"), {letter * 2: letter for letter in "aeiou"}
+    seems_rude = word.str.replace_many(undoubled).str.contains_any(rude) & (word.str.len_chars() > USUAL_WORD + 1)
+    is_kept = (pl.int_range(pl.len()) < DICTIONARY_WORDS) | word.str.contains_any(rude) | seems_rude
     shares = english_counts().select("word", share=pl.col("count") / pl.sum("count"), listed=False)
     return pl.concat([_listed(rude), shares.filter(is_kept)])
 
