@@ -42,7 +42,7 @@ from ..text.default_rules import group_patterns
 from ..text.duplicates import has_twin, twin_groups
 from ..text.rules import without_words
 
-# %% ../../nbs/classifier/best_effort.ipynb #fd8ab7c4
+# %% ../../nbs/classifier/best_effort.ipynb #7f76a791
 @dataclass(frozen=True, kw_only=True)
 class Preparation:
     "Patterns of words that are `hidden`, `names` for symbols, NLPDove's `steps`, and `repeats` to cut to their start."
@@ -65,7 +65,7 @@ def emoji_names(fold: Callable[[Sequence[str]], Sequence[str]]) -> dict[str, str
     "Each folded emoji's name between spaces. The longest come first, so that a family is not read as its members."
     symbols = sorted(emoji.EMOJI_DATA, key=len, reverse=True)
     named = zip(fold(symbols), preprocess(symbols, ["emoji"]), strict=True)
-    return {symbol: f" {name} " for symbol, name in named if not any(map(str.isalnum, symbol))}
+    return {symbol: f" {name} " for symbol, name in named if not any(c.isascii() or c.isalnum() for c in symbol)}
 
 # %% ../../nbs/classifier/best_effort.ipynb #41a2c877
 WINDOW = 400  # characters: about 100 tokens, and more than any tweet
