@@ -5,8 +5,8 @@
 # %% auto #0
 __all__ = ['ABSTAIN', 'CLEAN', 'OFFENSIVE', 'Result', 'SLOW_BATCH', 'WORTH_PROCESSES', 'SMALL_BATCH', 'SPACES', 'SPELLING',
            'WORDS_IN_A_PATTERN', 'Comments', 'Rule', 'LabellingFunction', 'are_slow', 'batch_rows', 'apply_rules',
-           'Search', 'Matches', 'Spelling', 'word_patterns', 'whole_words', 'without_words', 'read_words', 'RuleSpec',
-           'build_rules']
+           'cast_votes', 'Search', 'Matches', 'Spelling', 'word_patterns', 'whole_words', 'without_words', 'read_words',
+           'RuleSpec', 'build_rules']
 
 # %% ../../nbs/text/rules.ipynb #02aabce9
 import unicodedata
@@ -121,12 +121,17 @@ def batch_rows(rules: Sequence[LabellingFunction]) -> int:
     "How many texts a worker gets at once."
     return SLOW_BATCH if are_slow(rules) else BATCH_ROWS
 
-# %% ../../nbs/text/rules.ipynb #f8b03089
+# %% ../../nbs/text/rules.ipynb #8ba23b7a
 def apply_rules(rules: Sequence[LabellingFunction], texts: Iterable[str], workers: Workers = None) -> np.ndarray:
     "The votes of `rules`, with a row for each text and a column for each rule."
     if repeated := [name for name, count in Counter(rule.name for rule in rules).items() if count > 1]:
         raise UserError(f"Several rules are named {listing(repeated)}. Give each its own name.")
-    texts, slow = as_texts(texts), are_slow(rules)
+    return cast_votes(rules, as_texts(texts), workers)
+
+
+def cast_votes(rules: Sequence[LabellingFunction], texts: Sequence[str], workers: Workers = None) -> np.ndarray:
+    "`apply_rules` without its checks, for texts that have passed them and may have grown since."
+    slow = are_slow(rules)
     if workers is None and slow and len(texts) < WORTH_PROCESSES:
         workers = 1
     votes = parallel_map(partial(_votes, rules), text_batches(texts, batch_rows(rules)), workers, threads=not slow)
@@ -148,19 +153,24 @@ def _compiled(patterns: tuple[str, ...]) -> re2.Set:
     search.Compile()
     return search
 
-# %% ../../nbs/text/rules.ipynb #5bf4b062
+# %% ../../nbs/text/rules.ipynb #515a68fc
 @dataclass(frozen=True)
 class Search:
     "Which of `patterns` each text has, in lower case unless `cased`."
 
     patterns: tuple[str, ...]
     cased: bool = False
+    sift: bool = False  # look for any of them first, which pays where most texts have none
 
     def __call__(self, comments: Comments) -> np.ndarray:
-        if len(comments.texts) > SMALL_BATCH:
-            column = comments.cased if self.cased else comments.lower
-            return np.array([column.str.contains(pattern).to_numpy() for pattern in self.patterns])
         found = np.zeros((len(self.patterns), len(comments.texts)), dtype=bool)
+        if len(comments.texts) > SMALL_BATCH:
+            column, rows = comments.cased if self.cased else comments.lower, np.arange(len(comments.texts))
+            if self.sift:
+                rows = rows[column.str.contains("|".join(self.patterns)).to_numpy()]
+                column = column[rows]
+            found[:, rows] = [column.str.contains(pattern).to_numpy() for pattern in self.patterns]
+            return found
         texts = comments.texts if self.cased else map(str.lower, comments.texts)
         for row, numbers in enumerate(map(_compiled(self.patterns).Match, texts)):
             for number in numbers or ():
@@ -240,7 +250,7 @@ def read_words(path: str | Path, encoding: str | None = None) -> list[str]:
         raise UserError(f"{path} has no words. Write one offensive word or phrase a line.")
     return [entry for entry in entries if entry]
 
-# %% ../../nbs/text/rules.ipynb #6416d7bd
+# %% ../../nbs/text/rules.ipynb #680e4cbb
 @dataclass(frozen=True)
 class RuleSpec:
     "A rule that fires on a `pattern`, on a list's `word_patterns`, or on texts `longer_than` so many characters."
@@ -267,6 +277,6 @@ def build_rules(specs: Sequence[RuleSpec]) -> list[Rule]:
         if spec.pattern is None:
             return Matches(Search(tuple(spec.word_patterns)))
         shared = tuple(other.pattern for other in specs if other.pattern and other.cased == spec.cased)
-        return Matches(Search(shared, spec.cased), shared.index(spec.pattern))
+        return Matches(Search(shared, spec.cased, sift=len(shared) > 1), shared.index(spec.pattern))
 
     return [Rule(spec.name, spec.vote, fires(spec), spec.odds) for spec in specs]
