@@ -280,7 +280,7 @@ def claims(records: Records) -> Iterator[Finding]:
     coverage = mean(covered(votes_of_2020(records).to_numpy()))
     yield judge_figure(claim("The rules cover 73.25%, with the libraries of 2020", PUBLISHED_COVERAGE), coverage, alike)
 
-# %% ../../nbs/papers/05_weak_supervision.ipynb #60ee3589
+# %% ../../nbs/papers/05_weak_supervision.ipynb #f77cbdc9
 TABLES, FIGURES = [rules_table, libraries_table, systems_table, settings_table], [sensitivity]
 DEVIATIONS = {
     "all": [
@@ -292,5 +292,7 @@ DEVIATIONS = {
         "The word list is a third party's copy, of 457 lines; the blog counts 458.",
         "The blog gives no settings for its label model or its classifier. We use Snorkel's defaults, and logistic "
         "regression on TF-IDF words and word pairs with scikit-learn's C=1.",
+        "The primary claims were fixed before the runs, but that penalty was not: it replaced C=4 once we saw that "
+        "accuracy depends on it. Both are shown, and both give the same primary verdicts.",
     ]
 }
