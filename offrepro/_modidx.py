@@ -133,6 +133,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                             'offrepro/classifier/learning.py'),
                                               'offrepro.classifier.learning._weak_blend': ( 'classifier/learning.html#_weak_blend',
                                                                                             'offrepro/classifier/learning.py'),
+                                              'offrepro.classifier.learning._with_untried_rules': ( 'classifier/learning.html#_with_untried_rules',
+                                                                                                    'offrepro/classifier/learning.py'),
                                               'offrepro.classifier.learning.has_both_classes': ( 'classifier/learning.html#has_both_classes',
                                                                                                  'offrepro/classifier/learning.py'),
                                               'offrepro.classifier.learning.learn': ( 'classifier/learning.html#learn',

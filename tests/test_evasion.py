@@ -31,6 +31,10 @@ def test_a_disguise_changes_few_decisions(trained, kind):
     assert after[before == 1].mean() >= 0.9 and after[before == 0].mean() <= 0.1
 
 
+def test_a_listed_word_that_no_label_shows_is_still_flagged(trained):
+    assert trained.predict(["fuck off", "what a load of shit"]).all()
+
+
 def test_little_words_alone_are_clean(trained):
     assert trained.scores(["you", "You are", "your", "a", "?"]).max() < 0.5
 

@@ -101,7 +101,7 @@ def test_our_own_predictions_are_not_the_truth(offrepro, model):
         for command in [["evaluate", model, name], ["train", name, "--out", "model"]]:
             status, _, errors = offrepro(*command)
             assert status == 2 and "'human'" in errors
-    assert json.loads(offrepro("evaluate", model, "once.csv", "--label", "human", "--json")[1])["accuracy"] < 0.5
+    assert json.loads(offrepro("evaluate", model, "once.csv", "--label", "human", "--json")[1])["accuracy"] == 0
 
 
 def test_a_users_column_named_offensive_stays_the_truth(offrepro, model):

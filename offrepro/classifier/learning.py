@@ -10,7 +10,7 @@ __all__ = ['LONGEST_PASSAGE', 'FLOOR_WORDS', 'CONTEXT', 'SHARES', 'MOST_HIDDEN',
            'FEWEST_OF_A_CLASS', 'STRAY_SHARE', 'STRAY_ROWS', 'Settings', 'Learned', 'sample_rows', 'refine',
            'has_both_classes', 'learn']
 
-# %% ../../nbs/classifier/learning.ipynb #27b82657
+# %% ../../nbs/classifier/learning.ipynb #f1ffdd4f
 from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
@@ -51,7 +51,7 @@ from ..text.default_rules import default_specs, without_groups
 from ..text.duplicates import has_twin, twin_groups
 from ..text.folding import learn_folding
 from ..text.label_model import BalanceModel
-from ..text.rules import OFFENSIVE, build_rules, cast_votes
+from ..text.rules import ABSTAIN, OFFENSIVE, build_rules, cast_votes
 
 # %% ../../nbs/classifier/learning.ipynb #02c92067
 @dataclass(frozen=True, kw_only=True)
@@ -123,10 +123,10 @@ def _excerpts(bench: _Workbench, finder: NgramHead, targets: np.ndarray) -> csr_
     table = finder.fit(bench.whole[: len(targets)], targets).table_
     return bench.features(bench.words.excerpts(bench.passages.read(bench.words, table).spans, CONTEXT))
 
-# %% ../../nbs/classifier/learning.ipynb #855375e6
+# %% ../../nbs/classifier/learning.ipynb #8e77e737
 SHARES = np.linspace(1, 0.4, 13).round(2).tolist()
 MOST_HIDDEN = 0.06  # of the flagged texts
-IMAGINARY_HIDDEN = 1  # so that a few texts, none of them hidden, prove nothing
+IMAGINARY_HIDDEN = 2  # so that a few texts, none of them hidden, prove nothing
 
 
 def _passage_share(reading: Reading, decide: Callable[[np.ndarray], tuple[np.ndarray, float]]) -> float:
@@ -270,7 +270,18 @@ def _head_weights(signals: Signals, labels: np.ndarray, folds: np.ndarray, inter
     weights = fit_blend(signals, priors, labels, intercept).weights
     return {name: weight for name, weight in weights.items() if name in _HEAD_PRIORS}
 
-# %% ../../nbs/classifier/learning.ipynb #fc8b34b8
+# %% ../../nbs/classifier/learning.ipynb #a216f4ca
+def _with_untried_rules(model: FastModel, bench: _Workbench) -> FastModel:
+    weights = dict(model.rule_weights)
+    alone = rule_signals(bench.rules, np.where(np.eye(len(bench.rules), dtype=bool), OFFENSIVE, ABSTAIN))
+    for number, rule in enumerate(bench.rules):
+        strength = float(RULES_ALONE.logits(alone)[number])
+        if strength > 0 and not bench.rule_signals[rule.name][: len(bench.labels)].any():
+            learnt = model.intercept + weights["rules"] * alone["rules"][number]
+            weights[rule.name] = max(0.0, strength - float(learnt))
+    return replace(model, rule_weights=weights)
+
+# %% ../../nbs/classifier/learning.ipynb #c6eb8e6b
 def _from_labels(bench: _Workbench, calibrating: np.ndarray) -> Learned:
     labels, seed, groups = bench.labels, bench.settings.seed, twin_groups(bench.texts[: len(bench.labels)])
     weak = _weak_blend(bench) if len(labels) < FEW_LABELS else None
@@ -302,7 +313,8 @@ def _from_labels(bench: _Workbench, calibrating: np.ndarray) -> Learned:
 
     used = [name for name in _PRIORS if blend.weights.get(name)]
     bench.heads |= {name: _supervised(bench, features, name, np.arange(len(groups))) for name in names if name in used}
-    return Learned(_one_table(bench, blend), used, checked, held_out_logits(signals, priors, labels, folds, intercept))
+    model = _with_untried_rules(_one_table(bench, blend), bench)
+    return Learned(model, used, checked, held_out_logits(signals, priors, labels, folds, intercept))
 
 # %% ../../nbs/classifier/learning.ipynb #1e8fbd34
 MOST_POOL = 30_000  # rows; more add time, and little else
