@@ -323,18 +323,18 @@ def balancing_figure(records: Records, axes: Axes) -> None:
     axes.set(xlabel="round, from SEED's ratio of clean to offensive down to 1:1", ylabel="test macro-F1")
     axes.legend(frameon=False)
 
-# %% ../../nbs/papers/04_self_training_choices.ipynb #d87c27e9
+# %% ../../nbs/papers/04_self_training_choices.ipynb #2395c1bc
 def claims(records: Records) -> Iterator[Finding]:
     "The CNN against the SVM, the pseudo-labels' quality, and each policy's gain over its control."
     claim, cnn = partial(Claim, "self-training"), records.of(CNN, "test")
     works = score(cnn).value >= LEAST_CNN_F1
     yield judge(PRIMARY["cnn"], gain(cnn, records.of(SVM, "test")), works)
+    change = gain(*alone_and_on_seed(records, CNN))
+    yield judge_figure(claim("Pseudo-labels alone lose the CNN only 0.008", -0.0078), change, works)
     for name, (arm, view, published) in POLICIES.items():
         _, control, trained = compared(records, arm, view)
         testable = works and holds_offence(*rows_added(records, arm))
         yield judge(claim(f"Self-training helps with {name}", published), gain(trained, control), testable)
-    change = gain(*alone_and_on_seed(records, CNN))
-    yield judge_figure(claim("Pseudo-labels alone lose the CNN only 0.008", -0.0078), change, works)
 
 # %% ../../nbs/papers/04_self_training_choices.ipynb #09b5a0c3
 TABLES = [classifiers_table, pseudo_labels_table, policies_table, hashtag_table]
