@@ -5,6 +5,7 @@ format:
   html:
     theme: cosmo
     toc: true
+    html-math-method: mathml
     css: styles.css
     code-overflow: wrap
     tbl-colwidths: false
@@ -23,6 +24,8 @@ website:
       - index.ipynb
       - section: Guide
         contents: guide/*
+      - section: The paper modules
+        contents: guide/reference/*
       - section: The papers
         contents: papers/*
       - section: Beyond the papers

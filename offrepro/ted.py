@@ -197,7 +197,7 @@ def experiment(study: Study, settings: Settings) -> None:
     if "translations-de" in study.originals:
         plan_selections(study, settings, "de")
 
-# %% ../nbs/papers/03_ted.ipynb #a151ba59
+# %% ../nbs/papers/03_ted.ipynb #07181a94
 def distances_from(records: Records, code: str) -> pd.DataFrame:
     return records.of(f"distance from {NAMES[code]}")
 
@@ -223,7 +223,7 @@ def languages_table(records: Records) -> pd.DataFrame:
 def languages_figure(records: Records, axes: Axes) -> None:
     "The distances of 1,997 news sentences to their Danish translations"
     for code in PUBLISHED:
-        axes.hist(distances_from(records, code).ted, bins=60, histtype="step", label=NAMES[code])
+        axes.hist(distances_from(records, code).ted, bins=np.linspace(0, 16, 65), histtype="step", label=NAMES[code])
     axes.set(xlabel="TED", ylabel="sentences")
     axes.legend(frameon=False)
 
