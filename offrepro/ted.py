@@ -223,7 +223,7 @@ def languages_table(records: Records) -> pd.DataFrame:
 def languages_figure(records: Records, axes: Axes) -> None:
     "The distances of 1,997 news sentences to their Danish translations"
     for code in PUBLISHED:
-        axes.hist(distances_from(records, code).ted, bins=np.linspace(0, 16, 65), histtype="step", label=NAMES[code])
+        axes.hist(distances_from(records, code).ted, bins=64, range=(0, 16), histtype="step", label=NAMES[code])
     axes.set(xlabel="TED", ylabel="sentences")
     axes.legend(frameon=False)
 
