@@ -3,7 +3,7 @@ BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 PAGES := $(shell find nbs -name '*.ipynb' -not -path '*/.*')
 
-.PHONY: setup demo test export results bench pages docs lock
+.PHONY: setup demo test export ready results bench pages docs lock
 
 setup: .venv/ready
 
@@ -27,6 +27,10 @@ test: setup
 
 export: setup
 	$(BIN)/nbdev_export
+
+# Builds the ready model anew from the public data.
+ready: setup
+	$(BIN)/python tools/build_ready.py
 
 # Carries out the cpu runs that are not yet recorded. CHAPTERS="ted ensembles" picks studies.
 results: setup

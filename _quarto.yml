@@ -34,6 +34,8 @@ website:
         contents: study/*
       - section: Classifier
         contents: classifier/*
+      - section: Making the ready model
+        contents: ready/*
       - section: Commands
         contents: commands/*
       - section: Models

@@ -4,9 +4,9 @@
 
 # %% auto #0
 __all__ = ['MOST_WORKERS', 'LARGEST_SEED', 'Command', 'MISTAKE', 'INTERRUPTED', 'READER_LEFT', 'OBJECTS_BETWEEN_COLLECTIONS',
-           'commands', 'train', 'check', 'predict', 'evaluate', 'label', 'clean', 'reproduce', 'main']
+           'commands', 'check', 'predict', 'evaluate', 'train', 'label', 'clean', 'reproduce', 'main']
 
-# %% ../nbs/commands/cli.ipynb #dcc2b7d3
+# %% ../nbs/commands/cli.ipynb #b5e1797b
 import atexit
 import gc
 import io
@@ -16,13 +16,14 @@ import sys
 from collections.abc import Callable, Sequence
 from functools import partial, wraps
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from .core.errors import UserError, inform, libraries_present, listing
 
 if TYPE_CHECKING:
+    from offrepro.classifier.scorer import Scorer
     from offrepro.commands.streaming import Stream
     from offrepro.core.reading import TableFile
 
@@ -70,7 +71,7 @@ def _label_map(value: str) -> dict[str, int]:
     meanings = {name.strip(): int(label) for name, _, label in pairs}
     return meanings | {"": meanings["blank"]} if "blank" in meanings else meanings
 
-# %% ../nbs/commands/cli.ipynb #7bad422a
+# %% ../nbs/commands/cli.ipynb #411c4ce5
 Command = Callable[..., None]
 
 
@@ -86,7 +87,10 @@ def _merged(context: click.Context, option: click.Parameter, maps: Sequence[dict
 
 _repeatable = partial(click.option, multiple=True)
 _single = partial(click.option, multiple=True, callback=_only_one)
-_label_option = _single("--label", metavar="COL", help="The label column, if its name is unusual.")
+_label_option = _repeatable("--label", metavar="COL", help="The label column, if its name is unusual; or several.")
+_any_language_option = click.option(
+    "--any-language", is_flag=True, help="Score even a file in a language that the model has not learnt."
+)
 _label_map_option = _repeatable(
     "--label-map",
     metavar="VALUE=N,...",
@@ -105,9 +109,8 @@ _workers_option = click.option(
     help="A number of processes, or a Dask scheduler. By default, all cores.",
 )
 
-# %% ../nbs/commands/cli.ipynb #bf04986b
+# %% ../nbs/commands/cli.ipynb #5ac01e00
 def _reads_a_file(command: Command) -> Command:
-    @click.argument("file")
     @_repeatable("--text", metavar="COL", help="The text column, or a.b for a nested one. Several are joined.")
     @_single("--sheet", metavar="NAME", help="The sheet, in a workbook with several tables.")
     @click.option("--encoding", metavar="NAME", type=_encoding, help="For text that is not UTF-8, such as cp1252.")
@@ -134,6 +137,27 @@ def _adds_columns(command: Command) -> Command:
     return streaming
 
 
+def _takes_a_model(command: Command) -> Command:
+    @click.argument("paths", metavar="[DIR] FILE", nargs=-1, required=True)
+    @wraps(command)
+    def with_model(paths: Sequence[str], **options: object) -> None:
+        *folders, file = paths
+        if len(folders) > 1 or Path(file).is_dir():
+            raise click.UsageError(
+                "Give one FILE, after the model's folder if there is one", click.get_current_context()
+            )
+        command(model=_model(*folders), file=file, **options)
+
+    return with_model
+
+
+def _model(folder: str | None = None) -> "Scorer":
+    from offrepro.classifier.ready import ready_scorer
+    from offrepro.classifier.saving import load_scorer
+
+    return ready_scorer() if folder is None else load_scorer(folder)
+
+
 def _listed_words(paths: Sequence[str], encoding: str | None, out: str | Path) -> list[str]:
     from offrepro.text.rules import read_words
 
@@ -151,123 +175,141 @@ def commands() -> None:
     .zip, or - for standard input.
     """
 
-# %% ../nbs/commands/cli.ipynb #63dac688
-@commands.command()
-@_reads_a_file
-@click.option("--out", metavar="DIR", required=True, help="The model's folder.")
-@_label_option
-@_label_map_option
-@click.option("--no-labels", is_flag=True, help="Ignore any labels in FILE.")
-@_repeatable("--labeled", metavar="FILE", help="More labels, such as a filled-in sheet. May be repeated.")
-@_repeatable("--unlabeled", metavar="FILE", help="More texts, whose labels are ignored. May be repeated.")
-@_words_option
-@click.option("--effort", type=click.Choice(["fast", "best"]), default="fast", help="best adds a transformer.")
-@click.option(
-    "--transformer", metavar="NAME", help="For best, a Hugging Face model or folder. By default, RoBERTa or XLM-R."
-)
-@click.option("--seed", metavar="N", type=click.IntRange(0, LARGEST_SEED), default=0, help="One seed gives one model.")
-def train(
-    file: "TableFile",
-    out: str,
-    label: str | None,
-    label_map: dict[str, int],
-    no_labels: bool,
-    labeled: Sequence[str],
-    unlabeled: Sequence[str],
-    words: Sequence[str],
-    effort: str,
-    transformer: str | None,
-    seed: int,
-) -> None:
-    "Train a classifier on FILE, with or without labels."
-    from offrepro.classifier.estimator import OffenseClassifier
-    from offrepro.commands.train import Labelling, read_training_rows, train_into
-
-    if out == "-":
-        raise UserError("A model is a folder, and cannot go to standard output. Name one with --out DIR.")
-    listed = _listed_words(words, file.encoding, out)
-    model = OffenseClassifier(effort=effort, words=listed, transformer=transformer, seed=seed)
-    labelling, more, pools = Labelling(column=label, meanings=label_map), file.others(labeled), file.others(unlabeled)
-    rows = read_training_rows(file, labelling, use_labels=not no_labels, labelled=more, pools=pools)
-    inputs, command = [file.path, *labeled, *unlabeled, *words], click.get_current_context().obj
-    report = train_into(model, rows, out, inputs=inputs, command=command)
-    print(f"Saved the model in {out}.\n{report}", end="")
-
-# %% ../nbs/commands/cli.ipynb #0df89ea1
+# %% ../nbs/commands/cli.ipynb #8f65ee43
 @commands.command()
 @click.argument("texts", metavar="[TEXT]...", nargs=-1)
-@click.option("--model", metavar="DIR", required=True, help="The folder that train wrote.")
+@click.option("--model", metavar="DIR", help="A folder that train wrote. By default, the ready model.")
 @_threshold_option
-def check(texts: Sequence[str], model: str, threshold: float) -> None:
+def check(texts: Sequence[str], model: str | None, threshold: float) -> None:
     "Score each TEXT, or each line of standard input."
-    from offrepro.classifier.scorer import load_scorer
-    from offrepro.commands.streaming import arriving_lines, check_texts
-    from offrepro.core.columns import as_texts
+    from offrepro.commands.check import arriving_lines, check_texts
+    from offrepro.core.texts import as_texts
 
-    scorer = load_scorer(model)
+    scorer = _model(model)
     for batch in arriving_lines(sys.stdin.buffer) if texts in [(), ("-",)] else [as_texts(texts)]:
         print(*check_texts(scorer, batch, threshold), sep="\n", flush=True)
 
-# %% ../nbs/commands/cli.ipynb #da8869d9
+# %% ../nbs/commands/cli.ipynb #1fcdc179
 @commands.command()
-@click.argument("model", metavar="DIR")
+@_takes_a_model
 @_adds_columns
 @_threshold_option
-@click.option("--explain", is_flag=True, help="Add the words behind each score.")
-def predict(model: str, stream: "Stream", threshold: float, explain: bool) -> None:
-    "Add the score and decision of the model in DIR."
-    from offrepro.classifier.scorer import load_scorer
-    from offrepro.commands.streaming import predict_file
+@click.option("--categories", is_flag=True, help="Add the ready model's scores for obscene, insult, threat and hate.")
+@click.option("--explain", "explanations", is_flag=True, help="Add the words behind each score.")
+@_any_language_option
+def predict(model: "Scorer", stream: "Stream", **wishes: Any) -> None:
+    "Add the scores and decisions of the model in DIR, or the ready one."
+    from offrepro.commands.predict import Wishes, predict_file
 
-    predict_file(load_scorer(model), stream, threshold=threshold, with_words=explain)
+    predict_file(model, stream, Wishes(**wishes))
 
-# %% ../nbs/commands/cli.ipynb #02c6ea8c
+# %% ../nbs/commands/cli.ipynb #5225139d
 @commands.command()
-@click.argument("model", metavar="DIR")
+@_takes_a_model
 @_reads_a_file
 @_label_option
 @_label_map_option
+@_single("--by", metavar="COL", help="Break the results down by this column.")
 @_threshold_option
 @click.option("--precision", metavar="P", type=_share, help="Find the threshold for this precision.")
+@_any_language_option
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @click.option("--report", metavar="FILE.html", type=_web_page, help="Also write a web page.")
 def evaluate(
-    model: str,
+    model: "Scorer",
     file: "TableFile",
-    label: str | None,
+    label: Sequence[str],
     label_map: dict[str, int],
-    threshold: float,
-    precision: float | None,
+    by: str | None,
     as_json: bool,
     report: str | None,
+    **options: Any,
 ) -> None:
-    "Measure the model in DIR on labelled rows."
-    from offrepro.classifier.scorer import load_scorer
+    "Measure the model in DIR, or the ready one, on labelled rows."
     from offrepro.commands.evaluate import evaluate, evaluation_page, evaluation_text, read_labelled
     from offrepro.core.storage import write_text
 
-    result = evaluate(load_scorer(model), read_labelled(file, label, label_map), threshold, precision)
+    result = evaluate(model, read_labelled(model, file, label, label_map, by), **options)
     if report:
         write_text(report, evaluation_page(result))
     print(json.dumps(result, indent=1) if as_json else evaluation_text(result))
 
-# %% ../nbs/commands/cli.ipynb #a0fc7baf
+# %% ../nbs/commands/cli.ipynb #4ce117ab
 @commands.command()
-@_adds_columns
-@click.option("--rules", type=click.Choice(["blog", "default"]), default="default", help="The rule set.")
+@click.argument("file")
+@_reads_a_file
+@click.option("--out", metavar="DIR", required=True, help="The model's folder. Filled-in sheets beside it are read.")
+@_label_option
+@_label_map_option
+@click.option("--categories", is_flag=True, help="Take the label column's values as classes.")
+@click.option("--no-labels", is_flag=True, help="Ignore any labels in FILE.")
+@_repeatable("--labeled", metavar="FILE", help="More labels. May be repeated.")
+@_repeatable("--unlabeled", metavar="FILE", help="More texts, whose labels are ignored. May be repeated.")
 @_words_option
-def label(stream: "Stream", rules: str, words: Sequence[str]) -> None:
-    "Add each rule's votes, and a score."
-    from offrepro.commands.streaming import label_file
-    from offrepro.weak_supervision import rule_set
+@_repeatable("--allow", metavar="FILE", help="Words or phrases that are harmless here, one a line.")
+@_single("--rules", metavar="FILE.py", help="Snorkel labelling functions, which teach the model.")
+@click.option("--from-scratch", is_flag=True, help="Do not start from the ready model.")
+@click.option("--effort", type=click.Choice(["fast", "best"]), default="fast", help="best adds a transformer.")
+@click.option("--transformer", metavar="NAME", help="For best, a Hugging Face model or folder to fine-tune.")
+@click.option("--seed", metavar="N", type=click.IntRange(0, LARGEST_SEED), default=0, help="One seed gives one model.")
+def train(
+    file: "TableFile",
+    out: str,
+    label: Sequence[str],
+    label_map: dict[str, int],
+    categories: bool,
+    no_labels: bool,
+    labeled: Sequence[str],
+    unlabeled: Sequence[str],
+    words: Sequence[str],
+    allow: Sequence[str],
+    rules: str | None,
+    **settings: Any,
+) -> None:
+    "Train a classifier on FILE, with or without labels."
+    from offrepro.classifier.estimator import OffenseClassifier
+    from offrepro.commands.sheets import filled_sheets
+    from offrepro.commands.train import Job, train_into
+    from offrepro.commands.training_rows import Labelling, read_training_rows
 
-    label_file(rule_set(rules, _listed_words(words, stream.source.encoding, stream.out)), stream)
+    if out == "-":
+        raise UserError("A model is a folder, and cannot go to standard output. Name one with --out DIR.")
+    labelling = Labelling(columns=list(dict.fromkeys(label)), as_classes=categories, meanings=label_map)
+    if categories and (len(labelling.columns) > 1 or label_map):
+        raise UserError("--categories takes the values of one label column as they are. Give one --label, and no map.")
+    settings |= {"words": _listed_words(words, file.encoding, out), "allow": _listed_words(allow, file.encoding, out)}
+    inputs = {Path(path).resolve() for path in [file.path, *labeled, *unlabeled, *words, *allow]}
+    found = file.others(sheet for sheet in filled_sheets(Path(out)) if sheet.resolve() not in inputs)
+    more, pools = file.others(labeled), file.others(unlabeled)
+    rows = read_training_rows(file, labelling, use_labels=not no_labels, labelled=more, pools=pools, found=found)
+    job = Job(folder=Path(out), inputs=inputs, command=click.get_current_context().obj)
+    report = train_into(OffenseClassifier(rules=rules or (), **settings), *rows, job)
+    print(f"Saved the model in {out}.\n{report}", end="")
 
-# %% ../nbs/commands/cli.ipynb #eb5d82ac
+# %% ../nbs/commands/cli.ipynb #b81878a5
+@commands.command()
+@click.argument("file")
+@_adds_columns
+@_single("--rules", metavar="blog|default|FILE.py", help="The rule set, or a file of Snorkel labelling functions.")
+@_words_option
+@_single("--label", metavar="COL", help="The label column, if its name is unusual, for each rule's accuracy.")
+@_label_map_option
+def label(
+    stream: "Stream", rules: str | None, words: Sequence[str], label: str | None, label_map: dict[str, int]
+) -> None:
+    "Add each rule's votes and a score, and say how the rules get on."
+    from offrepro.commands.label import chosen_rules, label_file, summary_text
+
+    chosen = chosen_rules(rules or "default", _listed_words(words, stream.source.encoding, stream.out))
+    summary = summary_text(label_file(chosen, stream, label, label_map))
+    print(summary, file=sys.stderr if stream.out == "-" else sys.stdout)
+
+# %% ../nbs/commands/cli.ipynb #7715e4a4
 _STEPS = ["emoji", "hashtags", "case", "urls", "punctuation"]  # as in `preprocessing`, which is slow to import
 
 
 @commands.command()
+@click.argument("file")
 @_adds_columns
 @click.option("--style", type=click.Choice(["nlpdove", "arabic"]), default="nlpdove", help="Whose preprocessing.")
 @click.option("--dedupe", is_flag=True, help="Drop near-duplicates; with arabic, short and non-Arabic rows too.")
@@ -280,7 +322,7 @@ def clean(
     stream: "Stream", style: str, dedupe: bool, skip: Sequence[str], language: str | None, stop_words: Sequence[str]
 ) -> None:
     "Add clean_text, as a paper preprocessed its texts."
-    from offrepro.commands.streaming import clean_file
+    from offrepro.commands.clean import clean_file
 
     if style == "arabic":
         from offrepro.text.arabic import STOP_WORDS, normalise_arabic
@@ -316,13 +358,14 @@ def reproduce(
         originals.setdefault(name, []).append(path)
     print(f"Report: {reproduce(sections, profile, out, originals, workers, recorded)}")
 
-# %% ../nbs/commands/cli.ipynb #ad7049ef
+# %% ../nbs/commands/cli.ipynb #3f1b1ebd
 MISTAKE, INTERRUPTED, READER_LEFT = 2, 130, 141  # the last two as a shell gives them for SIGINT and SIGPIPE
 OBJECTS_BETWEEN_COLLECTIONS = 200_000  # a batch makes many small lists, which need no search for cycles
 
 
 def _prepare_process() -> None:
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our own threads already fill the cores
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)  # the last search for cycles, through all the libraries, takes a third of a small job
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -7,7 +7,7 @@ __all__ = ['Grid', 'POOLINGS', 'NLPDOVE', 'WINNERS', 'SETTINGS', 'VOTERS', 'TABL
            'top_candidates', 'vote', 'TopEnsemble', 'Settings', 'augmented', 'experiment', 'Replay', 'voted',
            'candidates_table', 'languages_table', 'languages_figure', 'claims']
 
-# %% ../nbs/papers/06_ensembles.ipynb #6cf94b02
+# %% ../nbs/papers/06_ensembles.ipynb #156a60fc
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -21,8 +21,9 @@ from sklearn.base import clone
 from sklearn.model_selection import ParameterGrid
 
 from . import threshold_grid
-from .core.columns import as_labels, as_texts
+from .core.columns import as_labels
 from .core.corpus import Corpus
+from .core.texts import as_texts
 from offrepro.experiments.preprocessing import (
     CPU_TUNING,
     PAPERS_TUNING,

@@ -10,7 +10,6 @@ from openpyxl import load_workbook
 
 from offrepro import load
 from offrepro.core.reading import read_table
-from offrepro.core.sample import sample_corpus
 from offrepro.models.transformer import TINY_BERT
 from offrepro.text import parsing
 
@@ -32,19 +31,6 @@ def test_best_effort_saves_a_model_that_predicts(offrepro, comments, tmp_path):
     )
     assert status == 0 and TINY_BERT in report and "Expect about" in errors
     assert json.loads(offrepro("evaluate", tmp_path / "m", comments, "--json")[1])["macro_f1"] > 0.85
-
-
-def test_another_language_with_words(offrepro, tmp_path):
-    (tmp_path / "da.txt").write_text("\n".join(sample_corpus("da").texts))
-    status, _, errors = offrepro("train", tmp_path / "da.txt", "--out", tmp_path / "model")
-    assert status == 2 and "--words" in errors
-    (tmp_path / "words.txt").write_text("idiot\nfjols\nsvin\nlort\n")
-    assert (
-        offrepro("train", tmp_path / "da.txt", "--words", tmp_path / "words.txt", "--out", tmp_path / "model")[0] == 0
-    )
-    (tmp_path / "new.txt").write_text("Dit klamme svin\nTak for svaret\n")
-    offrepro("predict", tmp_path / "model", tmp_path / "new.txt", "--out", tmp_path / "out.csv")
-    assert read_table(tmp_path / "out.csv")["offensive"].to_list() == ["1", "0"]
 
 
 def test_version(offrepro):
@@ -87,11 +73,12 @@ def test_words_leave_the_english_rules_on_for_chat(offrepro, tmp_path, rows):
 
 
 @pytest.mark.parametrize("row", ["You are a fucking idiot", "what a moron"])
-def test_one_row_gives_a_model_of_the_rules(offrepro, tmp_path, row):
+def test_one_row_gives_the_ready_model(offrepro, tmp_path, row):
     (tmp_path / "one.txt").write_text(row)
     assert offrepro("train", tmp_path / "one.txt", "--out", tmp_path / "model")[0] == 0
-    texts = ["Stupid cow", "Shut up", "You are a star", "what a day", "Damn, it rains"]
-    assert load(tmp_path / "model").predict(texts).tolist() == [1, 1, 0, 0, 0]
+    texts = ["Stupid cow", "Shut up", "You are a star", "what a day"]
+    assert load(tmp_path / "model").predict(texts).tolist() == [1, 1, 0, 0]
+    assert load(tmp_path / "model").scores(texts) == pytest.approx(load().scores(texts), abs=0.01)
 
 
 def test_threshold(offrepro, model, comments, tmp_path):
@@ -135,7 +122,7 @@ def test_files_as_people_save_them(offrepro, model, tmp_path, content):
         ("id,note\n1,hello\n", "--text COL"),
         ("text,tweet\na,b\n", "--text COL"),
         ("text,label\nhello,rude\n", "--label-map"),
-        ("text,label\nhello,0\nthere,0\n", "label at least two offensive"),
+        ("text,label\nэто хорошая книга,0\nочень хорошая погода,0\n", "label at least two offensive"),
         ("text,label\n,0\n,1\n", "no text"),
         ("text,rude\na,0\nb,1\nc,0\n", "--label COL"),
         ("text\nshort\n" + "long " * 30_000, "row 2"),

@@ -10,7 +10,7 @@ import re
 import subprocess
 import sys
 from pathlib import Path
-from shutil import copytree
+from shutil import copytree, rmtree
 from zlib import crc32
 
 import numpy as np
@@ -18,10 +18,12 @@ import pytest
 
 import offrepro
 from offrepro import load
-from offrepro.classifier.scorer import FORMAT
+from offrepro.classifier.saving import FORMAT
 
+pytestmark = pytest.mark.filterwarnings("ignore:The model has not learnt")
 FORMATS = Path(__file__).parent / "formats"
 MODELS = [f"{version}-{kind}" for version in range(1, FORMAT + 1) for kind in ["fast", "danish", "best"]]
+MODELS += ["2-classes"]
 
 
 def stored(name):
@@ -57,13 +59,15 @@ def test_editing_the_packages_word_lists_and_odds_or_folding_moves_no_saved_mode
     lexicon, rules = copy / "data" / "lexicon.json", copy / "text" / "default_rules.py"
     lexicon.write_text(json.dumps(dict.fromkeys(json.loads(lexicon.read_text(encoding="utf-8")), ["the"])))
     rules.write_text(rules.read_text(encoding="utf-8").replace("odds=", "odds=7*"), encoding="utf-8")
-    folding = copy / "text" / "folding.py"
-    edited = re.sub(r"(?m)^(    \w+: float = )", r"\g<1>3 * ", folding.read_text(encoding="utf-8"))
-    folding.write_text(edited.replace("0o 1il", "0x 1x").replace("аa сc", "аx сx"), encoding="utf-8")
+    for folding in (copy / "text").glob("folding_*.py"):
+        edited = re.sub(r"(?m)^(    \w+: float = )", r"\g<1>3 * ", folding.read_text(encoding="utf-8"))
+        folding.write_text(edited.replace("0o 1il", "0x 1x").replace("аa сc", "аx сx"), encoding="utf-8")
+    rmtree(copy / "data" / "ready")
     names = [name for name in MODELS if not name.endswith("best")]
     program = (
         "import json, sys; from offrepro import load; from offrepro.text.default_rules import english_specs; "
-        "from offrepro.text.folding import Costs; assert english_specs()[0].odds == 420 and Costs().join == 18; "
+        "from offrepro.text.folding_vocabulary import Costs; "
+        "assert english_specs()[0].odds == 420 and Costs().join == 18; "
         "print([load(folder).scores(texts).tolist() for folder, texts in zip(sys.argv[1:], json.load(sys.stdin))])"
     )
     command = [sys.executable, "-c", program, *(FORMATS.resolve() / name for name in names)]

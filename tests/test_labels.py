@@ -113,7 +113,7 @@ def test_a_users_column_named_offensive_stays_the_truth(offrepro, model):
 @pytest.mark.parametrize(
     "options, cause",
     [
-        (["--label", "label", "--label", "other"], "just one of 'label', 'other'"),
+        (["--label", "label", "--label", "absent"], "no column 'absent'"),
         (["--labeled", CASES / "labeled_other_column.csv"], "'verdict'"),
         (["--labeled", "unfilled.csv"], "has no labels"),
     ],
@@ -130,7 +130,7 @@ def test_the_next_line_keeps_every_round_and_option(offrepro):
     report, labelled = offrepro("train", "in.csv", "--text", "remark", "--words", "my words.txt", "--out", "m")[1], 0
     for _ in range(2):
         prefix, program, *command = shlex.split(report.splitlines()[-1])
-        labelled += fill_in(command[-1])
+        labelled += fill_in(report.splitlines()[-2].split()[-1].removesuffix("."))
         report = offrepro(*command)[1]
     assert (prefix, program) == ("Next:", "offrepro")
     assert load("m").summary_["labelled"] == labelled > 200 and load("m").words == ["clown"]

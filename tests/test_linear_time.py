@@ -6,7 +6,7 @@ import sys
 import polars as pl
 import pytest
 
-from offrepro.core.columns import MAX_TEXT_LENGTH
+from offrepro.core.texts import MAX_TEXT_LENGTH
 
 PIECES = ["a", "A ", "#a", "#", "!", "!@", "you ", "@a ", "www.", "http://", "f ", "*", "ا", "1,", " ", "\u0301\u0316"]
 PIECES += [face + "\u200d" for face in "😀😁😂😃😄😅"]

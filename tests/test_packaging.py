@@ -81,6 +81,8 @@ def test_an_installed_copy_runs(source, comments, tmp_path, package, sections):
     shutil.rmtree(source)
     offrepro, options = environment / "bin" / "offrepro", {"cwd": tmp_path, "env": OFFLINE}
     assert "report.html" in run(offrepro, "reproduce", *sections, "--profile", "sample", "--out", "report", **options)
+    assert " offensive " in run(offrepro, "check", "You idiot", **options)
+    assert "report.html" in run(offrepro, "reproduce", "self-training", "--recorded", "--out", "recorded", **options)
     run(offrepro, "train", comments, "--out", "model", **options)
     run(offrepro, "predict", "model", comments, "--out", "out.csv", **options)
     assert (tmp_path / "out.csv").read_text().startswith("id,text,label,score,offensive\n")
@@ -97,6 +99,7 @@ def test_a_scoring_only_install_is_small_and_scores(source, model, comments, tmp
     program = "import sys, offrepro; m = offrepro.load(sys.argv[1]); print(m.predict(['1diot']), m.explain(['1diot']))"
     assert run(environment / "bin" / "python", "-c", program, model, **options).startswith("[1] [{'idiot': ")
     assert " offensive " in run(offrepro, "check", "--model", model, "You idiot", **options)
+    assert "Macro-F1" in run(offrepro, "evaluate", comments, **options)
     run(offrepro, "predict", model, comments, "--explain", "--out", "out.xlsx", **options)
     assert "this model" in run(offrepro, "evaluate", model, "out.xlsx", "--label", "label", **options)
     needs_more = [offrepro, "check", "--model", ROOT / "tests" / "formats" / "2-best", "Hello"]

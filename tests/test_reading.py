@@ -13,7 +13,8 @@ import polars as pl
 import pytest
 import xlsxwriter
 
-from offrepro.core.reading import BATCH_ROWS, read_table
+from offrepro.core.reading import read_table
+from offrepro.core.texts import BATCH_ROWS
 
 if sys.version_info >= (3, 14):
     from compression import zstd

@@ -7,6 +7,7 @@ import pytest
 import wordsegment
 
 from offrepro import OffenseClassifier
+from offrepro.classifier.ready import share_seen
 from offrepro.core.reading import read_table
 from offrepro.models.metrics import macro_f1
 from offrepro.study.datasets import fetch, jigsaw_split, load_dataset
@@ -28,6 +29,15 @@ LABELLED = {
     "de-train": (5009, 1688),
     "de-test": (3532, 1202),
     "ohs1": (4000, 675),
+    "dynabench": (20_000, 10_770),
+    "measuring-hate": (20_000, 10_010),
+    "edos": (20_000, 4854),
+    "civil-toxic": (16_100, 16_100),
+    "wiki-context": (20_000, 210),
+    "convabuse": (2913, 446),
+    "conda": (8974, 1765),
+    "zh-train": (25_726, 12_723),
+    "zh-test": (5323, 2107),
 }
 SIZES = {
     "hatecheck-en": 3728,
@@ -85,4 +95,12 @@ def test_hashtags_are_segmented_as_by_wordsegment():
 
 def test_no_labels_suffice_on_jigsaw():
     train, validation = jigsaw_split(load_dataset("jigsaw"))[0].sample(12_000).split(0.4)
-    assert macro_f1(validation.labels, OffenseClassifier().fit(train.texts).scores(validation.texts)) > 0.82
+    model = OffenseClassifier(from_scratch=True).fit(train.texts)
+    assert macro_f1(validation.labels, model.scores(validation.texts)) > 0.82
+
+
+def test_texts_that_the_ready_model_has_seen_do_not_flatter_the_estimate():
+    train, test = load_dataset("de-train").sample(1500), load_dataset("de-test")
+    model = OffenseClassifier().fit(train.texts, train.labels)
+    assert model.summary_["seen_by_ready"] and share_seen(test.texts) < 0.02
+    assert model.summary_["estimate"]["macro_f1"] < macro_f1(test.labels, model.scores(test.texts)) + 0.03

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Corpus', 'split_rows', 'unlabelled', 'joined', 'file_labels', 'read_corpus']
 
-# %% ../../nbs/files/corpus.ipynb #697a2944
+# %% ../../nbs/files/corpus.ipynb #0bc1f2b2
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,18 +13,10 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from offrepro.core.columns import (
-    UNLABELLED,
-    as_labels,
-    as_texts,
-    find_label,
-    is_signed,
-    label_column,
-    label_key,
-    require_column,
-)
+from .columns import UNLABELLED, as_labels, find_label, is_signed, label_column, label_key, require_column
 from .errors import UserError
 from .reading import read_table
+from .texts import as_texts
 
 # %% ../../nbs/files/corpus.ipynb #985f4cf0
 @dataclass(frozen=True, eq=False)

@@ -33,7 +33,7 @@ def sample_corpus(language: str = "en", size: int = 200, seed: int = 0, offensiv
         texts.append(" ".join(part[int(draw * len(part))] for part, draw in zip(parts, draws, strict=True)).strip())
     return Corpus(texts, labels)
 
-# %% ../../nbs/files/sample.ipynb #9ecb38df
+# %% ../../nbs/files/sample.ipynb #ef688638
 def _comments(seed: int) -> Corpus:
     corpus, extras = sample_corpus("en", 400, seed, 0.2), _phrases()["forum"]
     texts = [
@@ -48,6 +48,21 @@ def load_sample(name: str) -> Any:
     match name.split("-"):
         case ["jigsaw"]:
             return _comments(seed)
+        case ["jigsaw", "categories"]:
+            comments = load_sample("jigsaw")[::2]
+            names = ["toxic", "obscene", "insult", "threat", "identity_hate"]
+            return pl.DataFrame({"text": comments.texts, **dict.fromkeys(names, comments.labels)})
+        case ["dynabench" | "edos" | "convabuse" | "conda"] | ["measuring", "hate"] | ["wiki", "context"]:
+            return sample_corpus("en", 160, seed)
+        case ["olid", "subtasks"] | ["edos", "categories"]:
+            corpus, thirds = sample_corpus("en", 160, seed, 0.5), np.arange(160) % 3
+            kinds = np.where(corpus.labels == 1, np.array(["first", "second", "third"])[thirds], "none")
+            columns = dict.fromkeys(["subtask_b", "subtask_c", "category"], kinds)
+            return pl.DataFrame(
+                {"text": corpus.texts, "split": np.where(np.arange(160) < 120, "train", "test"), **columns}
+            )
+        case ["civil", "toxic"]:
+            return sample_corpus("en", 40, seed, offensive_share=1)
         case ["ohs1"]:
             return sample_corpus("ar", 120, seed)
         case ["olid", "test"]:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['atomic', 'write_text', 'claim_folder', 'file_digest', 'fingerprint', 'cache_folder', 'cached_per_text']
 
-# %% ../../nbs/files/storage.ipynb #3400950e
+# %% ../../nbs/files/storage.ipynb #47af391a
 import dataclasses
 import hashlib
 import json
@@ -19,7 +19,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from tqdm import tqdm
 
 from .errors import UserError
 
@@ -99,11 +98,13 @@ def cache_folder() -> Path:
     folder.mkdir(parents=True, exist_ok=True, mode=0o700)
     return folder
 
-# %% ../../nbs/files/storage.ipynb #56bb2ca1
+# %% ../../nbs/files/storage.ipynb #26ad3adb
 def cached_per_text(
     task: Sequence[Any], texts: Sequence[str], compute: Callable[[list[str]], Sequence[bytes]], chunk: int = 1024
 ) -> list[bytes]:
     "`compute(texts)`, called only on texts that `task`, a name followed by its settings, has not yet seen."
+    from tqdm import tqdm
+
     keys = {text: hashlib.sha256(text.encode()).digest() for text in texts}
     with closing(sqlite3.connect(cache_folder() / f"{task[0]}-{fingerprint(task)}.sqlite", timeout=600)) as store:
         store.execute("create table if not exists result (key blob primary key, value blob)")

@@ -4,9 +4,10 @@
 
 # %% auto #0
 __all__ = ['DRAWS', 'outcomes', 'macro_f1_of_counts', 'confusion', 'macro_f1', 'log_loss', 'auc', 'summary', 'precision_recall',
-           'best_cut', 'Interval', 'f1_interval']
+           'best_cut', 'Interval', 'f1_interval', 'category_results']
 
-# %% ../../nbs/models/metrics.ipynb #ea494132
+# %% ../../nbs/models/metrics.ipynb #62c03874
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -105,3 +106,26 @@ def f1_interval(labels: ArrayLike, scores: ArrayLike, threshold: float = 0.5) ->
     draws = np.random.default_rng(0).multinomial(counts.sum(), counts / counts.sum(), DRAWS)
     low, high = np.percentile(macro_f1_of_counts(*draws.T), [2.5, 97.5]).tolist()
     return Interval(float(macro_f1_of_counts(*counts)), low, high)
+
+# %% ../../nbs/models/metrics.ipynb #67e15fc5
+def category_results(
+    labels: np.ndarray, scores: np.ndarray, names: Sequence[Any], *, exclusive: bool, threshold: float = 0.5
+) -> dict[str, Any]:
+    "Results for each of `names`, and over all. `labels` has one column of class numbers, or one for each name."
+    places, each = np.arange(len(names)), dict[str, Any]()
+    truth = labels == places if exclusive else labels
+    answers = scores.argmax(1)[:, None] == places if exclusive else scores >= threshold
+    for place, name in enumerate(names):
+        known = truth[:, place] >= 0
+        tn, fp, fn, tp = confusion(truth[known, place], answers[known, place])
+        each[str(name)] = {
+            "rows": int(tp + fn),
+            "precision": float(_ratio(tp, tp + fp)),
+            "recall": float(_ratio(tp, tp + fn)),
+            "f1": float(_ratio(2 * tp, 2 * tp + fp + fn)),
+            "macro_f1": float(macro_f1_of_counts(tn, fp, fn, tp)),
+            "auc": auc(truth[known, place], scores[known, place]),
+        }
+    counted = [own for own in each.values() if own["rows"] or not exclusive]
+    overall = sum(own["f1" if exclusive else "macro_f1"] for own in counted) / max(1, len(counted))
+    return {"macro_f1": overall, "rows": len(labels), "categories": each}

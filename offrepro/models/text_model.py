@@ -6,7 +6,7 @@
 __all__ = ['Features', 'Validation', 'Encoder', 'Head', 'BaseEncoder', 'BinaryClassifier', 'fit_head', 'TextModel',
            'can_continue', 'take', 'texts_in', 'BestOfSeeds']
 
-# %% ../../nbs/models/text_model.ipynb #b7832543
+# %% ../../nbs/models/text_model.ipynb #e0425ecb
 from collections.abc import Sequence
 from typing import Any, Protocol, Self, TypeAlias
 
@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin, clone
 
-from ..core.columns import as_texts
+from ..core.texts import as_texts
 from .metrics import macro_f1
 
 # %% ../../nbs/models/text_model.ipynb #2d2f1258

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['STOP_WORDS', 'normalise_arabic', 'is_usable']
 
-# %% ../../nbs/text/arabic.ipynb #4af35851
+# %% ../../nbs/text/arabic.ipynb #0b6d077a
 from collections.abc import Sequence
 from functools import lru_cache, partial
 from itertools import chain
@@ -14,7 +14,7 @@ import numpy as np
 import polars as pl
 
 from ..core.parallel import parallel_map
-from ..core.reading import text_batches
+from ..core.texts import text_batches
 
 # %% ../../nbs/text/arabic.ipynb #b2d00bf4
 STOP_WORDS = [

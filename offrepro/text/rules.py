@@ -8,7 +8,7 @@ __all__ = ['ABSTAIN', 'CLEAN', 'OFFENSIVE', 'Result', 'SLOW_BATCH', 'WORTH_PROCE
            'cast_votes', 'Search', 'Matches', 'Spelling', 'word_patterns', 'whole_words', 'without_words', 'read_words',
            'RuleSpec', 'build_rules']
 
-# %% ../../nbs/text/rules.ipynb #02aabce9
+# %% ../../nbs/text/rules.ipynb #38a702ee
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -24,11 +24,11 @@ import re2
 import regex
 from numpy.typing import ArrayLike
 
-from ..core.columns import as_texts
 from ..core.delimited import InputFile
 from ..core.errors import UserError, listing
 from ..core.parallel import Workers, parallel_map
-from ..core.reading import BATCH_ROWS, read_lines, text_batches
+from ..core.reading import read_lines
+from ..core.texts import BATCH_ROWS, as_texts, text_batches
 
 # %% ../../nbs/text/rules.ipynb #1c4c878e
 ABSTAIN, CLEAN, OFFENSIVE = -1, 0, 1
@@ -97,11 +97,20 @@ class _Row(SimpleNamespace):
     def get(self, field: str, default: Any = None) -> Any:
         return vars(self).get(field, default)
 
-# %% ../../nbs/text/rules.ipynb #b687e8bd
+# %% ../../nbs/text/rules.ipynb #716e2cd2
+def _row_by_row(rule: LabellingFunction, texts: Sequence[str]) -> list[int]:
+    try:
+        return [rule(_Row(text=text)) for text in texts]
+    except Exception as error:
+        raise UserError(
+            f"The rule {rule.name} raised {type(error).__name__}: {error}. It gets each text as x.text."
+        ) from error
+
+
 def _votes(rules: Sequence[LabellingFunction], texts: Sequence[str]) -> np.ndarray:
     comments, votes = Comments(texts), np.empty((len(texts), len(rules)), dtype=np.int8)
     for number, rule in enumerate(rules):
-        column = rule.votes(comments) if isinstance(rule, Rule) else [rule(_Row(text=t)) for t in texts]
+        column = rule.votes(comments) if isinstance(rule, Rule) else _row_by_row(rule, texts)
         if not isinstance(rule, Rule) and (wrong := set(column) - {ABSTAIN, CLEAN, OFFENSIVE}):
             raise UserError(f"The rule {rule.name} returned {listing(wrong)}. A rule must return -1, 0 or 1.")
         votes[:, number] = column
@@ -121,9 +130,11 @@ def batch_rows(rules: Sequence[LabellingFunction]) -> int:
     "How many texts a worker gets at once."
     return SLOW_BATCH if are_slow(rules) else BATCH_ROWS
 
-# %% ../../nbs/text/rules.ipynb #8ba23b7a
+# %% ../../nbs/text/rules.ipynb #be28a21a
 def apply_rules(rules: Sequence[LabellingFunction], texts: Iterable[str], workers: Workers = None) -> np.ndarray:
     "The votes of `rules`, with a row for each text and a column for each rule."
+    if not all(hasattr(rule, "name") for rule in rules):
+        raise UserError("A rule is not a labelling function. Mark each with Snorkel's @labeling_function().")
     if repeated := [name for name, count in Counter(rule.name for rule in rules).items() if count > 1]:
         raise UserError(f"Several rules are named {listing(repeated)}. Give each its own name.")
     return cast_votes(rules, as_texts(texts), workers)

@@ -6,7 +6,7 @@ import polars as pl
 from material import corpus, labelled, our_model, single_run
 from timing import OFFREPRO, SCRATCH, repeated_file, timed, whole_process
 
-from offrepro import OffenseClassifier
+from offrepro import OffenseClassifier, load
 from offrepro.study.datasets import load_dataset
 from offrepro.study.verdicts import average, gain, score
 
@@ -51,8 +51,11 @@ def start_up():
     Medians. Each text is a new tweet.
     """
     yield {"job": "offrepro --help", "ms": 1000 * timed(whole_process, OFFREPRO, "--help", repeats=5)[1], "target": 300}
-    times = [timed(our_model("short").predict_proba, [text])[1] for text in corpus("short", 500).texts]
-    yield {"job": "one text, loaded model", "ms": 1000 * float(np.median(times)), "target": 1}
+    seconds = timed(whole_process, OFFREPRO, "check", "What a clown you are", repeats=5)[1]
+    yield {"job": "offrepro check, one text", "ms": 1000 * seconds, "target": 400}
+    for name, model in {"ready": load(), "trained": our_model("short")}.items():
+        times = [timed(model.predict_proba, [text])[1] for text in corpus("short", 500).texts]
+        yield {"job": f"one text, {name} model in Python", "ms": 1000 * float(np.median(times)), "target": 0.3}
 
 
 def streaming():

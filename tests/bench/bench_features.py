@@ -9,9 +9,9 @@ import peers
 from material import corpus, our_model, peers_folder, saved
 from timing import OFFREPRO, SCRATCH, in_a_process, timed, whole_process
 
-from offrepro import OffenseClassifier
-from offrepro.classifier.scorer import explain
-from offrepro.commands.evaluate import evaluate
+from offrepro import OffenseClassifier, load
+from offrepro.classifier.explaining import explain
+from offrepro.commands.evaluate import Labelled, evaluate
 from offrepro.core.corpus import Corpus
 from offrepro.preprocessing import preprocess
 from offrepro.text.arabic import normalise_arabic
@@ -48,8 +48,19 @@ def train(rows, model):
 
 
 FEATURES = {
+    "ready": Feature(
+        "predict, with the ready model",
+        lambda rows, model: load().predict_proba(rows.texts),
+        "predict {file} --out {out}.csv",
+        {
+            "fastText": (peers.fasttext, 100_000),
+            "alt-profanity-check": (peers.alt_profanity_check, 100_000),
+            "toxic-bert": (peers.toxic_bert, 400),
+        },
+        note="toxic-bert runs in batches of similar length, in bfloat16 where the processor has it.",
+    ),
     "predict": Feature(
-        "predict",
+        "predict, with a trained model",
         lambda rows, model: model.predict_proba(rows.texts),
         "predict {model} {file} --out {out}.csv",
         {
@@ -70,11 +81,11 @@ FEATURES = {
         train,
         "train {file} --out {out}",
         {"fastText": (peers.fasttext_training, 20_000), "TF-IDF pipeline": (peers.tfidf_training, 10_000)},
-        note="All rows are labelled. fastText runs its default five epochs. Only ours cross-validates.",
+        note="All rows are labelled. fastText runs the 25 epochs at which it is scored. Only ours cross-validates.",
     ),
     "evaluate": Feature(
         "evaluate",
-        lambda rows, model: evaluate(model.scorer_, rows),
+        lambda rows, model: evaluate(model.scorer_, Labelled(rows.texts, rows.labels[:, None])),
         "evaluate {model} {file}",
         {"fastText and scikit-learn": (peers.fasttext_report, 100_000)},
         note="The peer computes no interval and no baseline.",
@@ -116,7 +127,7 @@ FEATURES = {
         "train --effort best",
         train,
         f"train {{file}} --effort best --transformer {peers.MINILM} --out {{out}}",
-        {"fp32 transformers loop": (peers.transformers_tuning, 300)},
+        {"transformers loop": (peers.transformers_tuning, 300)},
         many=500,
         effort="best",
         epochs=4,
@@ -126,7 +137,7 @@ FEATURES = {
         "predict, with a transformer",
         lambda rows, model: model.predict_proba(rows.texts),
         "predict {model} {file} --out {out}.csv",
-        {"fp32 transformers loop": (peers.transformers_loop, 1000)},
+        {"transformers loop": (peers.transformers_loop, 1000)},
         many=5000,
         effort="best",
         note="With MiniLM.",

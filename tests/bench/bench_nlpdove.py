@@ -24,8 +24,8 @@ def preprocessing():
 def fine_tuning():
     """Fine-tuning.
 
-    One epoch on OLID, in batches of 32, with loading included. The peer runs first. Quality is compared on the small
-    model, on the 2020 English test set; mBERT's peer runs on 128 rows.
+    One epoch on OLID, in batches of 32, with loading included. Both have the same rows and precision, and the peer
+    runs first. Quality is compared on the small model, on the 2020 English test set.
     """
     from material import single_run
 
@@ -34,16 +34,16 @@ def fine_tuning():
     from offrepro.study.verdicts import gain
 
     train, test = load_dataset("en-train").sample(3200), load_dataset("en-test")
-    test, peer = test[np.argsort(list(map(len, test.texts)))], "fp32 transformers loop"
+    test, peer = test[np.argsort(list(map(len, test.texts)))], "transformers loop"
     tuned, peer_seconds = timed(plain_fine_tuning, MINILM, train.texts, train.labels, 1e-4)
     model, seconds = timed(fine_tuner(MINILM, learning_rate=1e-4, epochs=1).fit, train.texts, train.labels)
     ours, theirs = model.predict(test.texts), plain_predictions(*tuned, test.texts)
     lead = gain(single_run(test.labels, ours), single_run(test.labels, theirs))
     check = f"macro-F1 {macro_f1(test.labels, ours):.3f}; ours minus the peer's {lead}"
     yield versus("MiniLM", len(train), seconds, peer, len(train), peer_seconds, "3x, within 0.01", check)
-    peer_seconds = timed(plain_fine_tuning, MBERT, train.texts[:128], train.labels[:128], 2e-5)[1]
+    peer_seconds = timed(plain_fine_tuning, MBERT, train.texts[:384], train.labels[:384], 2e-5)[1]
     seconds = timed(fine_tuner(MBERT, epochs=1).fit, train[:384].texts, train[:384].labels)[1]
-    yield versus("mBERT", 384, seconds, peer, 128, peer_seconds, "3x")
+    yield versus("mBERT", 384, seconds, peer, 384, peer_seconds, "3x")
 
 
 def filter_file(path):

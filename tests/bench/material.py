@@ -78,7 +78,7 @@ def peers_folder(length):
     """A folder with what the peers load. The TF-IDF pipeline is trained on 10,000 rows."""
     folder, train = SCRATCH / f"peers-{length}", labelled(length)[0]
     folder.mkdir()
-    peers.fit_fasttext(folder, train.texts, train.labels, 5).save_model(str(folder / "fasttext.bin"))
+    peers.fit_fasttext(folder, train.texts, train.labels).save_model(str(folder / "fasttext.bin"))
     joblib.dump(tfidf_pipeline().fit(train[:10_000].texts, train[:10_000].labels), folder / "tfidf.pkl")
     joblib.dump(tfidf_pipeline(), folder / "untrained_tfidf.pkl")
     (folder / "stop_words.json").write_text(json.dumps(STOP_WORDS))

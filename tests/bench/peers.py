@@ -91,7 +91,7 @@ def one_line(text):
     return " ".join(text.lower().split())
 
 
-def fit_fasttext(folder, texts, labels, epochs):
+def fit_fasttext(folder, texts, labels, epochs=25):
     import fasttext
 
     with open(f"{folder}/fasttext.txt", "w") as stream:
@@ -105,7 +105,7 @@ def fasttext_scores(model, texts):
 
 
 def fasttext_training(folder):
-    return lambda texts, labels: fit_fasttext(folder, texts, labels, 5).save_model(f"{folder}/trained.bin")
+    return lambda texts, labels: fit_fasttext(folder, texts, labels).save_model(f"{folder}/trained.bin")
 
 
 def fasttext(folder):
@@ -161,8 +161,24 @@ def alt_profanity_check(folder):
     return lambda texts, labels: predict_prob(texts).tolist()
 
 
+def toxic_bert(folder):
+    from offrepro.ready.teacher import run_toxic_bert
+
+    run_toxic_bert(["loads the model"])
+    return lambda texts, labels: run_toxic_bert(texts)[:, 0].tolist()
+
+
+def our_precision():
+    """bfloat16 where ours uses it."""
+    import torch
+
+    from offrepro.models.training import fast_dtype
+
+    return torch.autocast("cpu", torch.bfloat16, enabled=fast_dtype() == torch.bfloat16)
+
+
 def plain_transformer(name):
-    """A classifier in fp32, and a function that encodes a batch for it, with dynamic padding."""
+    """A classifier, and a function that encodes a batch for it, with dynamic padding."""
     from transformers import AutoModelForSequenceClassification, AutoTokenizer, logging
 
     logging.set_verbosity_error()
@@ -174,7 +190,7 @@ def plain_transformer(name):
 def plain_predictions(model, encode, texts):
     import torch
 
-    with torch.no_grad():
+    with torch.no_grad(), our_precision():
         batches = [model.eval()(**encode(texts[start : start + 32])).logits for start in range(0, len(texts), 32)]
     return torch.cat(batches).argmax(1).tolist()
 
@@ -190,7 +206,9 @@ def plain_fine_tuning(name, texts, labels, rate):
     schedule = get_linear_schedule_with_warmup(optimiser, steps // 10, steps)
     for start in range(0, len(texts), 32):
         targets = torch.tensor(labels[start : start + 32]).long()
-        model(**encode(texts[start : start + 32]), labels=targets).loss.backward()
+        with our_precision():
+            loss = model(**encode(texts[start : start + 32]), labels=targets).loss
+        loss.backward()
         torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
         optimiser.step()
         schedule.step()

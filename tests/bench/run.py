@@ -2,6 +2,7 @@
 
 import json
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 from bench_classifier import fasttext_quality, start_up, streaming, training
@@ -11,6 +12,7 @@ from bench_rules import profanity, rules
 from bench_self_training import cnn, duplicates, five_million
 
 from offrepro.core.storage import write_text
+from offrepro.models.training import fast_dtype
 from offrepro.study.records import hardware
 from offrepro.study.results import cell_text
 
@@ -26,7 +28,8 @@ def measure(name):
     else:
         title, _, note = OTHERS[name].__doc__.partition("\n")
         rows = OTHERS[name]()
-    return {"title": title.rstrip("."), "note": " ".join(note.split()), "hardware": hardware(), "rows": list(rows)}
+    machine = {"hardware": f"{hardware()}, {str(fast_dtype()).removeprefix('torch.')}", "release": version("offrepro")}
+    return {"title": title.rstrip("."), "note": " ".join(note.split()), **machine, "rows": list(rows)}
 
 
 def main(names):
