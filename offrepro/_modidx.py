@@ -901,6 +901,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                           'offrepro/experiments/preprocessing.py')},
             'offrepro.experiments.ready': { 'offrepro.experiments.ready.Settings': ( 'beyond/ready.html#settings',
                                                                                      'offrepro/experiments/ready.py'),
+                                            'offrepro.experiments.ready._recorded': ( 'beyond/ready.html#_recorded',
+                                                                                      'offrepro/experiments/ready.py'),
                                             'offrepro.experiments.ready.adapted': ( 'beyond/ready.html#adapted',
                                                                                     'offrepro/experiments/ready.py'),
                                             'offrepro.experiments.ready.auc_table': ( 'beyond/ready.html#auc_table',

@@ -5,13 +5,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from offrepro.experiments.classifier import MEAN, TARGETS, quality_table
+from offrepro.experiments.classifier import MEAN, quality_table
+from offrepro.experiments.ready import UNSEEN, english_table, hatecheck_table
 from offrepro.study.records import recorded
 from offrepro.study.report import SECTIONS, forest, primary_findings, recorded_studies, section_findings
 from offrepro.study.results import cell_text
 
 ROOT = Path(__file__).resolve().parent.parent
-HEADLINE_SETTINGS = [*dict.fromkeys(setting for setting, *_ in TARGETS if setting != MEAN), MEAN]
+HEADLINE_SETTINGS = ["Jigsaw, 500 labels + pool", "OHS2, 934 labels + pool", "OLID test, all labels", MEAN]
 
 
 def markdown(table: pd.DataFrame) -> str:
@@ -30,6 +31,13 @@ def claims() -> str:
     return markdown(pd.DataFrame(rows, columns=["section", "claim", "published gain", "our gain", "verdict"]))
 
 
+def ready() -> str:
+    records = recorded("ready")
+    english, cases = english_table(records).loc[list(UNSEEN)], hatecheck_table(records).T
+    table = pd.concat([english.rename("{}, macro-F1".format), cases.rename("HateCheck: {} flagged".format)])
+    return markdown(table[["toxic-bert", "ready"]].rename_axis("on data that neither has seen").reset_index())
+
+
 def quality() -> str:
     table = quality_table(recorded("classifier")).loc[HEADLINE_SETTINGS, ["simple", "fast", "best"]]
     values = table.dropna(axis=1).map(lambda estimate: estimate.value)
@@ -38,7 +46,7 @@ def quality() -> str:
 
 def updated(readme: str) -> str:
     """`readme` with each marked block rewritten."""
-    for block in [claims, quality]:
+    for block in [claims, ready, quality]:
         start, end = f"<!-- {block.__name__} -->", f"<!-- /{block.__name__} -->"
         before, _, after = re.split(f"{start}(.*){end}", readme, flags=re.DOTALL)
         readme = f"{before}{start}\n{block()}\n{end}{after}"

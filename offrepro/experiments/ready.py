@@ -8,14 +8,14 @@ __all__ = ['SETTINGS', 'UNSEEN', 'ENGLISH', 'DISGUISED', 'UNSEEN_MEAN', 'ALL_MEA
            'experiment', 'english_table', 'auc_table', 'languages_table', 'robustness_table', 'false_alarms_table',
            'hatecheck_flags', 'hatecheck_table', 'functions_table', 'groups_table', 'claims']
 
-# %% ../../nbs/beyond/ready.ipynb #a59ca1b8
+# %% ../../nbs/beyond/ready.ipynb #b2a11eb8
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from ..classifier.estimator import OffenseClassifier, load
 from ..core.corpus import Corpus
@@ -29,7 +29,7 @@ from ..study.results import Drawing, rows_by_arm
 from ..study.verdicts import Finding, average, gain, judge, score
 from ..text.parsing import contains_profanity
 
-# %% ../../nbs/beyond/ready.ipynb #73855f67
+# %% ../../nbs/beyond/ready.ipynb #909d7837
 @dataclass(frozen=True)
 class Settings:
     with_toxic_bert: bool = True
@@ -39,18 +39,22 @@ class Settings:
 SETTINGS = {"cpu": Settings(), "paper": Settings(), "sample": Settings(with_toxic_bert=False, disguised=10)}
 
 
+def _recorded(corpus: Corpus, scores: np.ndarray) -> pd.DataFrame:
+    "Many scores differ by less than a thousandth, so their order is kept as the logit."
+    return predictions("test", corpus.labels, scores, logit=logit(scores.clip(1e-9)).astype(float).round(2))
+
+
 def ready(corpus: Corpus, version: str) -> pd.DataFrame:
-    return predictions("test", corpus.labels, load().scores(corpus.texts), unfamiliar=load().unfamiliar(corpus.texts))
+    return _recorded(corpus, load().scores(corpus.texts)).assign(unfamiliar=load().unfamiliar(corpus.texts))
 
 
 def adapted(corpus: Corpus, version: str) -> pd.DataFrame:
-    return predictions("test", corpus.labels, OffenseClassifier().fit(corpus.texts).scores(corpus.texts))
+    return _recorded(corpus, OffenseClassifier().fit(corpus.texts).scores(corpus.texts))
 
 
 def peer(corpus: Corpus, is_real: bool) -> pd.DataFrame:
-    "Most of its scores are below a thousandth, so their order is kept as the logit."
     logits = toxic_bert(corpus.texts)[:, 0] if is_real else np.array([*map(contains_profanity, corpus.texts)]) - 0.5
-    return predictions("test", corpus.labels, expit(logits), logit=logits.astype(float).round(2))
+    return _recorded(corpus, expit(logits))
 
 
 def disguised_ready(corpus: Corpus, most: int, version: str) -> pd.DataFrame:
@@ -88,7 +92,7 @@ def experiment(study: Study, settings: Settings) -> None:
     for name in DISGUISED:
         study.add(Run(f"{name}: disguised"), partial(disguised_ready, sets[name], settings.disguised, version))
 
-# %% ../../nbs/beyond/ready.ipynb #2d8d798d
+# %% ../../nbs/beyond/ready.ipynb #078e4e57
 UNSEEN_MEAN, ALL_MEAN = "mean of the two unseen", "mean of four"
 
 
@@ -114,7 +118,7 @@ def auc_table(records: Records) -> pd.DataFrame:
 
     def row(name: str) -> dict[str, object]:
         runs = {system: records.of(f"{name}: {system}") for system in ["toxic-bert", "ready", "adapted"]}
-        return {system: auc(run.label, run.get("logit", run.score)) for system, run in runs.items()}
+        return {system: auc(run.label, run.logit) for system, run in runs.items()}
 
     return rows_by_arm(ENGLISH, row)
 
