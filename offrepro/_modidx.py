@@ -2031,6 +2031,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                     'offrepro/text/label_model.py'),
                                            'offrepro.text.label_model._indicators': ( 'text/label_model.html#_indicators',
                                                                                       'offrepro/text/label_model.py'),
+                                           'offrepro.text.label_model._lone_rules': ( 'text/label_model.html#_lone_rules',
+                                                                                      'offrepro/text/label_model.py'),
                                            'offrepro.text.label_model._loss': ( 'text/label_model.html#_loss',
                                                                                 'offrepro/text/label_model.py'),
                                            'offrepro.text.label_model._posterior': ( 'text/label_model.html#_posterior',

@@ -6,7 +6,7 @@
 __all__ = ['ASSUMED_RECALL', 'USUAL_ODDS', 'SHARE_LIMITS', 'IMAGINARY_ROWS', 'IMAGINARY_SHARE', 'ITERATIONS', 'PRIOR_SPREAD',
            'STATED_SPREAD', 'TWO_SIDED_ODDS', 'IMAGINARY_FINDS', 'SIDES', 'STARTING_BALANCES', 'LEARNT_BALANCES',
            'STRONGEST', 'RAREST', 'MOST_STEPS', 'FEWEST_TO_LEARN', 'FEWEST_ROWS', 'KEPT_ROWS', 'KEPT_VOTES',
-           'LONE_ODDS', 'LONE_SHARE', 'joint_evidence', 'StatedModel', 'Strengths', 'learn_strengths', 'BalanceModel']
+           'LONE_SHARE', 'joint_evidence', 'StatedModel', 'Strengths', 'learn_strengths', 'BalanceModel']
 
 # %% ../../nbs/text/label_model.ipynb #fface506
 from collections import Counter
@@ -162,10 +162,18 @@ def _best_gap(logits: np.ndarray) -> float:
     margin = min(1, (values[best + 1] - values[best]) / 2)
     return float(np.clip(0, values[best] + margin, values[best + 1] - margin))
 
-# %% ../../nbs/text/label_model.ipynb #26cbfab2
+# %% ../../nbs/text/label_model.ipynb #64bc1aa9
 FEWEST_TO_LEARN, FEWEST_ROWS = 3, 100  # rules that vote, and texts
 KEPT_ROWS, KEPT_VOTES = 30_000, 2_000_000  # the most in the random sample that is kept of a long stream
-LONE_ODDS, LONE_SHARE = 3, 0.2
+LONE_SHARE = 0.2  # of the texts
+
+
+def _lone_rules(votes: np.ndarray) -> np.ndarray:
+    "The rules of offence alone with which others agree no more than by chance, unless those flag many texts."
+    accuses = votes == OFFENSIVE
+    others = accuses.sum(1, keepdims=True) > accuses
+    is_lone = ((accuses & others).mean(0) <= accuses.mean(0) * others.mean(0)) & ~(votes == CLEAN).any(0)
+    return np.asarray(is_lone & (accuses[:, is_lone].any(1).mean() <= LONE_SHARE))
 
 
 class BalanceModel:
@@ -201,9 +209,7 @@ class BalanceModel:
         if len(votes) < FEWEST_ROWS or (votes != ABSTAIN).any(0).sum() < FEWEST_TO_LEARN or not self._stated.counts:
             return None
         strengths = learn_strengths(votes, self.odds)
-        is_lone = (strengths.weights[OFFENSIVE] < np.log(LONE_ODDS)) & ~(votes == CLEAN).any(0)
-        is_lone &= (votes[:, is_lone] == OFFENSIVE).any(1).mean() <= LONE_SHARE
-        return strengths, _best_gap(strengths.logits(_indicators(votes))), is_lone
+        return strengths, _best_gap(strengths.logits(_indicators(votes))), _lone_rules(votes)
 
     @property
     def offensive_share(self) -> float:
