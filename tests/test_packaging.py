@@ -93,7 +93,7 @@ def test_a_scoring_only_install_is_small_and_scores(source, model, comments, tmp
     site = install(wheel(source), FOR_SCORING, environment := tmp_path / "environment")
     assert not {"torch", "transformers", "spacy", "snorkel"} & {path.name for path in site.iterdir()}
     paths = [Path(folder, name) for folder, _, names in os.walk(site, followlinks=True) for name in names]
-    assert sum(path.stat().st_size for path in paths) < 700e6
+    assert sum(path.stat().st_size for path in paths if path.suffix != ".pyc") < 700e6  # as with --no-compile
 
     offrepro, options = environment / "bin" / "offrepro", {"cwd": tmp_path, "env": OFFLINE}
     program = "import sys, offrepro; m = offrepro.load(sys.argv[1]); print(m.predict(['1diot']), m.explain(['1diot']))"

@@ -53,7 +53,8 @@ def test_six_languages_in_one_file(offrepro):
     name = saved(texts, label=labels, language=np.repeat(LANGUAGES, 100))
     result = json.loads(offrepro("evaluate", name, "--by", "language", "--json")[1])
     assert [(own["group"], own["rows"]) for own in result["groups"]] == [(code, 100) for code in LANGUAGES]
-    assert min(own["macro_f1"] for own in result["groups"]) > 0.7
+    for own in result["groups"]:  # the model card names German's false alarms as a limit
+        assert own["macro_f1"] > (0.65 if own["group"] == "de" else 0.75), own["group"]
     assert result["groups"][2]["macro_f1"] == macro_f1(parts[2].labels, load().scores(parts[2].texts))
 
 

@@ -179,7 +179,7 @@ def label_keys(values: Column) -> set[str]:
     "The different labels among `values`, without the blank."
     return set(map(label_key, set(as_texts(values)))) - {""}
 
-# %% ../../nbs/files/columns.ipynb #355b775b
+# %% ../../nbs/files/columns.ipynb #db14d924
 def _meanings(keys: set[str], mapping: Mapping[str, int]) -> dict[str, int]:
     given = {label_key(value): label for value, label in mapping.items()}
     turned = any(key in keys and _MEANINGS.get(key) == 1 - label for key, label in given.items())
@@ -188,7 +188,7 @@ def _meanings(keys: set[str], mapping: Mapping[str, int]) -> dict[str, int]:
         problem = f"The label map leaves out {listing(missing)}" if given else unusual
         raise UserError(
             f"{problem}. Say what every value in the column means (1 offensive, 0 clean, -1 unlabelled), "
-            "as in --label-map abusive=1,fine=0,unsure=-1."
+            "as in --label-map abusive=1,fine=0,unsure=-1, or learn them as classes with train --categories."
         )
     return _MEANINGS | given
 

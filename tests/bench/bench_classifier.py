@@ -4,7 +4,7 @@ import numpy as np
 import peers
 import polars as pl
 from material import corpus, labelled, our_model, single_run
-from timing import OFFREPRO, SCRATCH, repeated_file, timed, whole_process
+from timing import OFFREPRO, SCRATCH, repeated_file, timed, versus, whole_process
 
 from offrepro import OffenseClassifier, load
 from offrepro.study.datasets import load_dataset
@@ -56,6 +56,19 @@ def start_up():
     for name, model in {"ready": load(), "trained": our_model("short")}.items():
         times = [timed(model.predict_proba, [text])[1] for text in corpus("short", 500).texts]
         yield {"job": f"one text, {name} model in Python", "ms": 1000 * float(np.median(times)), "target": 0.3}
+
+
+def ready_speed():
+    """The ready model beside toxic-bert.
+
+    In Python, with both loaded. toxic-bert runs in batches of similar length, in bfloat16 where the processor has it.
+    """
+    toxic_bert, model = peers.toxic_bert(SCRATCH), load()
+    for job, name, some in [("tweets", "pool-en", 400), ("comments", "jigsaw", 150)]:
+        rows = load_dataset(name)
+        model.predict_proba(rows.texts[:1000])
+        seconds, sample = timed(model.predict_proba, rows.texts, repeats=3)[1], rows.sample(some).texts
+        yield versus(job, len(rows), seconds, "toxic-bert", some, timed(toxic_bert, sample, None)[1], "1,000x")
 
 
 def streaming():

@@ -55,9 +55,7 @@ FEATURES = {
         {
             "fastText": (peers.fasttext, 100_000),
             "alt-profanity-check": (peers.alt_profanity_check, 100_000),
-            "toxic-bert": (peers.toxic_bert, 400),
         },
-        note="toxic-bert runs in batches of similar length, in bfloat16 where the processor has it.",
     ),
     "predict": Feature(
         "predict, with a trained model",
