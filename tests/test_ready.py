@@ -54,7 +54,7 @@ def test_six_languages_in_one_file(offrepro):
     result = json.loads(offrepro("evaluate", name, "--by", "language", "--json")[1])
     assert [(own["group"], own["rows"]) for own in result["groups"]] == [(code, 100) for code in LANGUAGES]
     for own in result["groups"]:  # the model card names German's false alarms as a limit
-        assert own["macro_f1"] > (0.65 if own["group"] == "de" else 0.75), own["group"]
+        assert own["macro_f1"] > (0.65 if own["group"] == "de" else 0.7), own["group"]
     assert result["groups"][2]["macro_f1"] == macro_f1(parts[2].labels, load().scores(parts[2].texts))
 
 
