@@ -37,7 +37,7 @@ from offrepro.study.results import (
 )
 from .verdicts import FAILS, HOLDS, LEAST_GAIN, NOT_TESTABLE, NOT_YET_RUN, SMALLER, Finding
 
-# %% ../../nbs/study/report.ipynb #8babf0c9
+# %% ../../nbs/study/report.ipynb #c560a63b
 class Chapter(Protocol):
     SETTINGS: Mapping[str, Any]
     TABLES: list[Table]
@@ -55,7 +55,7 @@ SECTIONS = {
     "self-training": ["self-training", "self-training-choices", "safe-self-training"],
     "weak-supervision": ["weak-supervision", "corrected-rules"],
     "ensembles": ["ensembles"],
-    "classifier": ["ready", "classifier", "policies"],
+    "classifier": ["ready", "classifier", "policies", "recipes"],
 }
 _WITH_THEIR_METHOD = ("threshold-grid", "ted", "ensembles")  # the classifier uses none of these methods
 
