@@ -53,9 +53,24 @@ def test_six_languages_in_one_file(offrepro):
     name = saved(texts, label=labels, language=np.repeat(LANGUAGES, 100))
     result = json.loads(offrepro("evaluate", name, "--by", "language", "--json")[1])
     assert [(own["group"], own["rows"]) for own in result["groups"]] == [(code, 100) for code in LANGUAGES]
-    for own in result["groups"]:  # the model card names German's false alarms as a limit
-        assert own["macro_f1"] > (0.65 if own["group"] == "de" else 0.7), own["group"]
+    for own in result["groups"]:
+        assert own["macro_f1"] > 0.75, own["group"]
     assert result["groups"][2]["macro_f1"] == macro_f1(parts[2].labels, load().scores(parts[2].texts))
+
+
+@pytest.mark.parametrize(
+    "sentences",
+    [
+        ["Die neue Bibliothek öffnet am Montag", "Ich sehe es anders, aber ich verstehe dich", "Ihr wart mutig"],
+        ["Biblioteket åbner på mandag", "Jeg ser anderledes på det, men jeg forstår dig", "Du burde se den film"],
+        ["Kütüphane pazartesi açılıyor", "Ben farklı düşünüyorum ama seni anlıyorum", "Sana katılmıyorum"],
+        ["Η βιβλιοθήκη ανοίγει τη Δευτέρα", "Το βλέπω αλλιώς, αλλά σε καταλαβαίνω", "Δεν συμφωνώ μαζί σου"],
+        ["تفتح المكتبة يوم الاثنين", "أرى الأمر بشكل مختلف لكنني أفهمك", "لا أتفق معك"],
+    ],
+    ids=["de", "da", "tr", "el", "ar"],
+)
+def test_everyday_sentences_pass(sentences):
+    assert not load().predict(sentences).any()
 
 
 @pytest.mark.parametrize(

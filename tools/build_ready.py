@@ -11,14 +11,16 @@ from offrepro.classifier.scorer import Scorer
 from offrepro.core.corpus import Corpus
 from offrepro.experiments.disguises import DISGUISES, disguised
 from offrepro.models.metrics import auc, best_cut, macro_f1
+from offrepro.models.translation import ModelTranslator
 from offrepro.ready.building import build_ready, write_ready
-from offrepro.ready.lessons import OTHER_LANGUAGES, all_lessons
+from offrepro.ready.lessons import GERMAN_TRANSLATOR, OTHER_LANGUAGES, all_lessons
 from offrepro.ready.teacher import teacher_logits
 from offrepro.study.datasets import jigsaw_split, load_dataset
 
 ANSWERS = Path(__file__).with_name("toxic_bert_answers.parquet")
 WHOLE_SOURCES, HELD_OUT_SHARE = ["en-train", "measuring-hate", "ohs1"], 0.15
 data, teacher = cache(load_dataset), partial(teacher_logits, answers=ANSWERS)
+to_german = ModelTranslator(GERMAN_TRANSLATOR, "de")
 
 
 def validation_sets() -> dict[str, Corpus]:
@@ -46,12 +48,12 @@ def figures(model: Scorer, corpus: Corpus) -> dict[str, object]:
 if __name__ == "__main__":
     if sys.argv[1:] == ["--validate"]:
         sets = validation_sets()
-        model = build_ready(all_lessons(data, teacher, list(sets.values())))
+        model = build_ready(all_lessons(data, teacher, to_german, list(sets.values())))
         print(
             pd.DataFrame.from_dict({name: figures(model, own) for name, own in sets.items()}, orient="index").round(3)
         )
     elif sys.argv[1:]:
         sys.exit(__doc__)
     else:
-        lessons = all_lessons(data, teacher)
+        lessons = all_lessons(data, teacher, to_german)
         write_ready(build_ready(lessons), lessons, READY_FOLDER)

@@ -5,14 +5,14 @@
 # %% auto #0
 __all__ = ['BELIEVED', 'MANY_RULES', 'with_hints']
 
-# %% ../../nbs/classifier/hints.ipynb #033b905d
+# %% ../../nbs/classifier/hints.ipynb #1843b6ae
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from .learning import MOST_POOL, Rows
+from .learning import Rows, sampled
 from .ready import ready_scorer
 from .scorer import Scorer
 from .workbench import Settings
@@ -23,7 +23,7 @@ from ..text.label_model import BalanceModel
 from ..text.rule_files import read_rules
 from ..text.rules import ABSTAIN, CLEAN, OFFENSIVE, LabellingFunction, apply_rules, build_rules
 
-# %% ../../nbs/classifier/hints.ipynb #51376b72
+# %% ../../nbs/classifier/hints.ipynb #3177f861
 BELIEVED = 0.9
 MANY_RULES = 10  # among so many, agreement says more than one vote does
 
@@ -41,7 +41,7 @@ def with_hints(data: Rows, rules: Sequence[LabellingFunction] | str | Path, sett
         return data
     if data.targets.kind != "binary":
         raise UserError("Rules vote offensive or clean, so they cannot teach categories. Leave out one or the other.")
-    rows = np.random.default_rng(settings.seed).permutation(np.flatnonzero(np.isnan(data.hints)))[:MOST_POOL]
+    rows = sampled(np.flatnonzero(np.isnan(data.hints)), settings.seed)
     texts, hints = data[rows].texts, data.hints.copy()
     votes = apply_rules(rules := [*rules, *build_rules(default_specs(settings.words, english=False))], texts)
     if len(rows) and (votes == ABSTAIN).all():
@@ -52,6 +52,6 @@ def with_hints(data: Rows, rules: Sequence[LabellingFunction] | str | Path, sett
         is_unopposed = (votes == OFFENSIVE).any(1) & ~(votes == CLEAN).any(1)
         scores[is_unopposed] = np.maximum(scores[is_unopposed], BELIEVED)
     if settings.ready:
-        scores[is_silent] = np.maximum(scores, _ready_scores(texts, settings))[is_silent]
+        scores[is_silent] = np.maximum(scores[is_silent], _ready_scores(data[rows[is_silent]].texts, settings))
     hints[rows] = scores
     return replace(data, hints=hints)

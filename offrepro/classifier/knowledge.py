@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['READY', 'OTHER_LANGUAGE', 'CATEGORIES', 'NETWORK_OUTPUTS', 'Knowledge']
 
-# %% ../../nbs/classifier/knowledge.ipynb #3aa2b817
+# %% ../../nbs/classifier/knowledge.ipynb #2968bf69
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,8 +13,9 @@ import numpy as np
 from ..models.hashing import Ngrams, Words
 from ..models.network import Network
 from ..models.passages import Passages, Reading
+from ..models.thresholds import sigmoid
 
-# %% ../../nbs/classifier/knowledge.ipynb #0b00fc00
+# %% ../../nbs/classifier/knowledge.ipynb #49fcff85
 READY, OTHER_LANGUAGE = "ready", "other language"
 CATEGORIES = ("obscene", "insult", "threat", "hate")
 NETWORK_OUTPUTS = ("english", "other", OTHER_LANGUAGE, *CATEGORIES)
@@ -39,7 +40,7 @@ class Knowledge:
         logits, table = self.network.logits(words, ngrams), self.reading(words, ngrams).logits(self.passages.share)
         network_shares, table_shares, shifts = self.mixtures.T
         english, other = (logits[:, :2] * network_shares + table[:, None] * table_shares + shifts).T
-        otherness = (1 + np.tanh(logits[:, 2] / 2)) / 2
+        otherness = sigmoid(logits[:, 2])
         ready = english + otherness * np.maximum(other - english, 0)
         categories = np.minimum(logits[:, 3:], ready[:, None])
         return {READY: ready, OTHER_LANGUAGE: logits[:, 2], **dict(zip(CATEGORIES, categories.T, strict=True))}

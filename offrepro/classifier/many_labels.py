@@ -6,7 +6,7 @@
 __all__ = ['SAMPLE_CHARACTERS', 'SHRINKAGE', 'SMALLEST_SAMPLE', 'RARE_ROWS', 'CERTAINTY', 'FIRST_VARIANCE', 'Result', 'LAST_ROWS',
            'TWIN_BATCH', 'sample_rows', 'refine']
 
-# %% ../../nbs/classifier/many_labels.ipynb #9a28db78
+# %% ../../nbs/classifier/many_labels.ipynb #c8763746
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -21,8 +21,7 @@ from ..core.compiled import kernel
 from ..core.corpus import Corpus, split_rows
 from ..core.parallel import parallel_map
 from ..core.texts import text_batches
-from ..models.hashing import hash_ngrams
-from ..models.linear import NgramEncoder, class_counts, count_ratios
+from ..models.linear import as_matrix, class_counts, count_ratios
 from ..text.default_rules import without_groups
 from ..text.duplicates import has_twin
 
@@ -70,7 +69,7 @@ def _learn_rows(
             state[column, 0] += step * state[column, 2]
             state[column, 2] /= 1 + CERTAINTY * curvature * state[column, 2]
 
-# %% ../../nbs/classifier/many_labels.ipynb #f788278a
+# %% ../../nbs/classifier/many_labels.ipynb #1e6f4f17
 Result = TypeVar("Result")
 
 
@@ -81,14 +80,14 @@ def _in_batches(function: Callable[[Corpus], Result], corpus: Corpus) -> Iterato
 
 
 def _counts(model: FastModel, batch: Corpus) -> np.ndarray:
-    return class_counts(NgramEncoder(1, model.reader.chars).transform(model.reader.fold(batch.texts)), batch.labels)
+    return class_counts(as_matrix(*model.reader.hashed(model.reader.fold(batch.texts))), batch.labels)
 
 
 def _inputs(model: FastModel, batch: Corpus) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     "The n-grams of each row's worst passage, and the row's logit and label."
     reader = model.reader
     read = Batch(reader, reader.fold(batch.texts))
-    ngrams = hash_ngrams(without_groups(model.worst_passages(read, CONTEXT)), 1, reader.chars, reader.alphabet)
+    ngrams = reader.hashed(without_groups(model.worst_passages(read, CONTEXT)))
     return *ngrams, model.batch_logits(read), batch.labels.astype(float)
 
 # %% ../../nbs/classifier/many_labels.ipynb #30deb7b3

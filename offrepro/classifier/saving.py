@@ -61,7 +61,7 @@ def _ngram_arrays(scorer: Scorer) -> Arrays:
             arrays |= {name + _suffix(number): array for name, array in own.items()}
     return arrays | ({"vocabulary": scorer.reader.folding.vocabulary} if scorer.reader.folding else {})
 
-# %% ../../nbs/classifier/saving.ipynb #2e910c18
+# %% ../../nbs/classifier/saving.ipynb #4f6967e8
 def _write_knowledge(knowledge: Knowledge, weights: Path) -> Content:
     (arrays, _), (network_arrays, numbers) = _parts(knowledge), _parts(knowledge.network)
     (weights / "ready.safetensors").write_bytes(save(arrays | network_arrays))
@@ -75,7 +75,9 @@ def _write_weights(scorer: Scorer, weights: Path) -> Content:
     if reader.folding:
         tables = json.dumps(_parts(reader.folding)[1], ensure_ascii=False)
         (weights / "folding.json").write_text(tables, encoding="utf-8")
-    described = {name: getattr(reader, name) for name in ["allowed", "assumed_recall", "languages", "chars"]}
+    described = {
+        name: getattr(reader, name) for name in ["allowed", "assumed_recall", "languages", "chars", "variants"]
+    }
     described["specs"] = [asdict(spec) for spec in reader.specs]
     described["knowledge"] = reader.knowledge and _write_knowledge(reader.knowledge, weights)
     outputs = [

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Kind', 'DECIMALS', 'BLANK_LOGIT', 'FastModel', 'Transformer', 'Answers', 'Scorer']
 
-# %% ../../nbs/classifier/scorer.ipynb #121c9d7e
+# %% ../../nbs/classifier/scorer.ipynb #dd9f567d
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -19,11 +19,11 @@ from .reader import CHARS, Batch, Reader
 from ..core.compiled import ALLOWANCE
 from ..core.parallel import parallel_map
 from ..core.texts import Label, text_batches
-from ..models.hashing import hash_ngrams, table_logits
+from ..models.hashing import table_logits
 from ..models.passages import Passages, Reading
 from ..models.thresholds import BEND_WIDTH, class_scores, sigmoid, to_scores
 
-# %% ../../nbs/classifier/scorer.ipynb #32ab2451
+# %% ../../nbs/classifier/scorer.ipynb #e94d154d
 @dataclass(kw_only=True)
 class FastModel:
     "One logit for each text. `table` holds each n-gram's weight and squared scale, and `weights` those of signals."
@@ -54,7 +54,7 @@ class FastModel:
         if self.passages and (reading := self.reading(batch)):
             logits += reading.logits(self.passages.share)
         elif self.table is not None:
-            logits += table_logits(*hash_ngrams(batch.texts, 1, self.reader.chars, self.reader.alphabet), self.table)
+            logits += table_logits(*self.reader.hashed(batch.texts), self.table)
         return logits if self.margin is None else np.maximum(logits, batch.signals()[READY] - self.margin)
 
     def worst_passages(self, batch: Batch, context: int = 0) -> Sequence[str]:

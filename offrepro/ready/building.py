@@ -9,7 +9,7 @@ __all__ = ['LANGUAGES', 'NATIVE_LETTERS', 'MULTILINGUAL_MODEL', 'FEWEST_USES', '
            'TAUGHT_SOURCES', 'rude_words', 'ready_folding', 'material_of', 'ngram_table', 'network_targets', 'teach',
            'build_ready', 'write_ready']
 
-# %% ../../nbs/ready/building.ipynb #005c7b37
+# %% ../../nbs/ready/building.ipynb #5f33c2d8
 import shutil
 import tempfile
 from collections.abc import Sequence
@@ -20,12 +20,12 @@ import numpy as np
 import polars as pl
 
 from ..classifier.knowledge import CATEGORIES, NETWORK_OUTPUTS, OTHER_LANGUAGE, READY, Knowledge
-from ..classifier.reader import CHARS, Reader
+from ..classifier.reader import CHARS, VARIANTS, Reader
 from ..classifier.ready import SEEN_FILE, sampled_keys
 from ..classifier.saving import save_scorer
 from ..classifier.scorer import FastModel, Scorer
-from ..models.hashing import COLUMNS, split_words
-from ..models.linear import NgramEncoder, class_counts, count_ratios, fit_logistic, inverse_frequency, scaled
+from ..models.hashing import COLUMNS
+from ..models.linear import as_matrix, class_counts, count_ratios, fit_logistic, inverse_frequency, scaled
 from ..models.passages import usual_passages
 from .lessons import OTHER_LANGUAGES
 from .student import Material, Plan, as_network, borrowed_vectors, train_student
@@ -34,7 +34,7 @@ from ..text.folding import Folding
 from ..text.folding_learning import learn_folding
 from ..text.folding_vocabulary import Costs
 
-# %% ../../nbs/ready/building.ipynb #4d999d50
+# %% ../../nbs/ready/building.ipynb #2169557d
 LANGUAGES = ["en", *OTHER_LANGUAGES]
 NATIVE_LETTERS = "äöüåøçğış"
 MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -58,10 +58,8 @@ def rude_words(lessons: pl.DataFrame) -> list[str]:
 
 def ready_folding(lessons: pl.DataFrame) -> Folding:
     "A folding that knows the lessons' words, each as common as it is in its own language, and an English dictionary."
-    prose, folding = (
-        lessons.filter(~pl.col("source").is_in(["words", "glued", "swapped"])).unique("text", maintain_order=True),
-        None,
-    )
+    is_prose = ~pl.col("source").is_in(["words", "glued", "decorated", "swapped"])
+    prose, folding = lessons.filter(is_prose).unique("text", maintain_order=True), None
     for language in LANGUAGES:
         own = prose.filter(language=language)
         folding = learn_folding(own["text"].to_list(), rude_words(own), native=NATIVE_LETTERS, start=folding)
@@ -71,7 +69,7 @@ def ready_folding(lessons: pl.DataFrame) -> Folding:
 
 def material_of(texts: Sequence[str], is_entry: np.ndarray, lenders: Sequence[str]) -> Material:
     "Folded `texts` as words. `is_entry` marks the dictionary's. The first of `lenders` knows only English."
-    words = split_words(texts)
+    words = Reader(variants=VARIANTS).split(texts)
     is_common = np.bincount(words.numbers) >= FEWEST_USES
     is_common[words.numbers[np.repeat(is_entry, np.diff(words.offsets))]] = True
     common = [word.lower() for word, wanted in zip(words.distinct(), is_common, strict=True) if wanted]
@@ -79,7 +77,7 @@ def material_of(texts: Sequence[str], is_entry: np.ndarray, lenders: Sequence[st
     borrowed = [borrowed_vectors([*own, ""], name) for own, name in zip([english, common], lenders, strict=True)]
     return Material(words=words, ngrams=words.ngrams(CHARS), is_common=is_common, borrowed=np.hstack(borrowed))
 
-# %% ../../nbs/ready/building.ipynb #a2afd71d
+# %% ../../nbs/ready/building.ipynb #a7366cab
 TABLE_C, ENGLISH_WEIGHT, LEAST_EMPHASIS = 2, 0.5, 0.3
 TABLE_SHARES = {
     "words": 0.0,
@@ -98,7 +96,7 @@ def ngram_table(texts: Sequence[str], lessons: pl.DataFrame) -> np.ndarray:
     shares = lessons["source"].replace_strict(TABLE_SHARES, default=1.0).to_numpy()
     is_drawn = np.random.default_rng(0).random(len(lessons)) < shares
     rows = np.flatnonzero(is_drawn & lessons["offensive"].is_not_nan().to_numpy())
-    features = NgramEncoder(words=1, chars=CHARS).transform([texts[row][:LONGEST_LESSON] for row in rows.tolist()])
+    features = as_matrix(*Reader(variants=VARIANTS).hashed([texts[row][:LONGEST_LESSON] for row in rows.tolist()]))
     targets, idf = lessons["offensive"].to_numpy()[rows], inverse_frequency(features)
     weights = (lessons["weight"].to_numpy() * np.where(lessons["language"] == "en", ENGLISH_WEIGHT, 1))[rows]
     emphasis = np.hypot(count_ratios(class_counts(features, targets)), LEAST_EMPHASIS) * (idf > 0)
@@ -127,7 +125,7 @@ def network_targets(lessons: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     )
     return targets_table, weights_table
 
-# %% ../../nbs/ready/building.ipynb #a7a2d427
+# %% ../../nbs/ready/building.ipynb #7b718221
 MIXTURES = np.array([[0.85, 0.25, -0.2], [0.4, 0.9, -0.9]])
 PASSAGE_SHARE = 0.8
 
@@ -152,12 +150,13 @@ def build_ready(
     folding = ready_folding(lessons)
     texts = folding(lessons["text"].to_list())
     material = material_of(texts, (lessons["source"] == "words").to_numpy(), lenders)
-    reader = Reader(folding=folding, knowledge=teach(material, texts, lessons, plan or Plan()), languages=LANGUAGES)
+    knowledge = teach(material, texts, lessons, plan or Plan())
+    reader = Reader(folding=folding, knowledge=knowledge, languages=LANGUAGES, variants=VARIANTS)
     summary = {"labelled": 0, "offensive": 0, "unlabelled": 0, "used": [READY], "estimate": None}
     return Scorer(outputs=[FastModel(reader=reader, weights={READY: 1.0})], summary=summary)
 
-# %% ../../nbs/ready/building.ipynb #0ce83c36
-TAUGHT_SOURCES = ["words", "glued", "swapped", "frames", "pool-en", "pool-ar", "ntrex"]
+# %% ../../nbs/ready/building.ipynb #851d3ed9
+TAUGHT_SOURCES = ["words", "glued", "decorated", "swapped", "frames", "pool-en", "pool-ar", "ntrex", "translated"]
 
 
 def write_ready(model: Scorer, lessons: pl.DataFrame, folder: Path) -> None:
