@@ -12,7 +12,7 @@ from offrepro.core.corpus import Corpus
 from offrepro.experiments.disguises import DISGUISES, disguised
 from offrepro.models.metrics import auc, best_cut, macro_f1
 from offrepro.models.translation import ModelTranslator
-from offrepro.ready.building import build_ready, write_ready
+from offrepro.ready.building import build_ready, sentence_heads, write_ready
 from offrepro.ready.lessons import GERMAN_TRANSLATOR, OTHER_LANGUAGES, all_lessons
 from offrepro.ready.teacher import teacher_logits
 from offrepro.study.datasets import jigsaw_split, load_dataset
@@ -56,4 +56,5 @@ if __name__ == "__main__":
         sys.exit(__doc__)
     else:
         lessons = all_lessons(data, teacher, to_german)
-        write_ready(build_ready(lessons), lessons, READY_FOLDER)
+        model = build_ready(lessons)
+        write_ready(model, sentence_heads(data, model.reader), lessons, READY_FOLDER)

@@ -55,7 +55,7 @@ def _phrases(given: Phrases) -> list[str]:
     listed = read_words(given) if isinstance(given, str | Path) else given
     return [phrase.strip() for phrase in listed if phrase.strip()]
 
-# %% ../../nbs/classifier/estimator.ipynb #cf77730e
+# %% ../../nbs/classifier/estimator.ipynb #ebead298
 class OffenseClassifier(BinaryClassifier):
     """Learns to flag offensive texts, or categories of them, from the ready model, rules and labels.
 
@@ -87,9 +87,8 @@ class OffenseClassifier(BinaryClassifier):
         words, allow = _phrases(self.words), _phrases(self.allow)
         if both := sorted(set(map(str.lower, words)) & set(map(str.lower, allow))):
             raise UserError(f"{both[0]!r} is listed as offensive and as allowed. Take it off one list.")
-        return Settings(
-            ready=not self.from_scratch, english=is_english(texts), words=words, allow=allow, seed=int(seed)
-        )
+        ready = not self.from_scratch
+        return Settings(ready=ready, borrow=ready, english=is_english(texts), words=words, allow=allow, seed=int(seed))
 
     def fit(
         self,

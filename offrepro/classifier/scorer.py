@@ -89,7 +89,7 @@ class Answers(NamedTuple):
     foreign: np.ndarray
     categories: np.ndarray
 
-# %% ../../nbs/classifier/scorer.ipynb #7666afc2
+# %% ../../nbs/classifier/scorer.ipynb #ccdc8f78
 @dataclass(kw_only=True)
 class Scorer:
     "Fast models that share a reader, the transformer if there is one, the thresholds, and notes on the training."
@@ -124,7 +124,7 @@ class Scorer:
         with ALLOWANCE.job(sum(map(len, texts))):
             batch = Batch(self.reader, self.reader.fold(texts))
             logits, foreign = self.batch_logits(batch), batch.foreign(texts)
-        is_blank = np.fromiter((not text or text.isspace() for text in texts), bool, len(texts))
+        is_blank = ~np.fromiter(map(str.strip, texts), bool, len(texts))
         logits[is_blank, : None if self.kind == "columns" else 1] = BLANK_LOGIT
         categories = np.empty((len(texts), 0))
         if with_categories:

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['WINDOW', 'OVERLAP', 'READING_CONTEXT', 'TRAINING_CONTEXT', 'BATCH_SIZE', 'Preparation', 'emoji_names', 'windows',
-           'Tuned', 'untrained', 'load_tuned']
+           'to_learn_from', 'Tuned', 'untrained', 'load_tuned']
 
 # %% ../../nbs/classifier/tuned.ipynb #b1bc9407
 import re
@@ -57,7 +57,7 @@ def emoji_names(fold: Callable[[Sequence[str]], Sequence[str]]) -> dict[str, str
     named = zip(fold(symbols), preprocess(symbols, ["emoji"]), strict=True)
     return {symbol: f" {name} " for symbol, name in named if not any(c.isascii() or c.isalnum() for c in symbol)}
 
-# %% ../../nbs/classifier/tuned.ipynb #41a2c877
+# %% ../../nbs/classifier/tuned.ipynb #2b4c4ff2
 WINDOW = 400  # characters: about 100 tokens, and more than any tweet
 OVERLAP = 0.25
 READING_CONTEXT, TRAINING_CONTEXT = 4, 30  # words on either side of a passage; the second about fills a window
@@ -68,6 +68,13 @@ def windows(text: str, size: int) -> list[str]:
     spare = max(0, len(text) - size)
     starts = np.linspace(0, spare, 1 + ceil(spare / (size * (1 - OVERLAP))), dtype=int)
     return [text[start : start + size] for start in starts]
+
+
+def to_learn_from(texts: Sequence[str], fast: FastModel) -> list[str]:
+    "The folded texts, with each long one cut to its worst passage."
+    batch = Batch(fast.reader, fast.reader.fold(texts))
+    excerpts = fast.worst_passages(batch, TRAINING_CONTEXT)
+    return [excerpt if len(text) > WINDOW else text for text, excerpt in zip(batch.texts, excerpts, strict=True)]
 
 # %% ../../nbs/classifier/tuned.ipynb #8e8349ca
 BATCH_SIZE = 32

@@ -32,12 +32,13 @@ from ..text.label_model import ASSUMED_RECALL
 from ..text.languages import common_languages, language_of
 from ..text.rules import OFFENSIVE
 
-# %% ../../nbs/classifier/workbench.ipynb #b17a4f8d
+# %% ../../nbs/classifier/workbench.ipynb #a3cb5c18
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     "Whether to start from the `ready` model, whether the texts are `english`, the user's lists, and the seed."
 
     ready: bool = True
+    borrow: bool = False  # whether a transformer may use the ready model's heads
     english: bool = True
     words: Sequence[str] = ()
     allow: Sequence[str] = ()

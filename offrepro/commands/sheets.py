@@ -19,18 +19,18 @@ from ..classifier.scorer import Scorer
 from ..core.errors import UserError, inform
 from ..core.reading import read_table
 
-# %% ../../nbs/commands/sheets.ipynb #5eda143c
+# %% ../../nbs/commands/sheets.ipynb #4665af01
 LONGEST_TO_LABEL = 30_000  # characters; a cell holds 32,767
 MOST_CONSIDERED, MOST_FOR_A_TRANSFORMER = 50_000, 2000  # rows; about a second, and about a minute
 SHEET_ROWS, AUDIT_SHARE = 200, 0.4
 
 
 def _margins(model: Scorer, texts: list[str]) -> np.ndarray:
-    "How far each text is from getting another answer."
+    "How far each text is from even odds, or from getting another class."
     scores = model.answers(texts).scores
     if model.kind == "classes":
         return np.diff(np.sort(scores)[:, -2:]).ravel()
-    return np.asarray(np.abs(scores - 0.5).min(1))
+    return np.asarray(np.abs(scores - model.from_logits(np.zeros((1, scores.shape[1])))).min(1))
 
 
 def rows_to_label(model: Scorer | None, pool: Sequence[str], seed: int, size: int = SHEET_ROWS) -> pl.DataFrame:

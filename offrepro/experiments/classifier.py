@@ -142,7 +142,7 @@ def simple(task: Task) -> pd.DataFrame:
         flags = {name: model.predict(test.texts) for name, test in task.tests.items()}
     return pd.concat(predictions(name, test.labels, flags[name]) for name, test in task.tests.items())
 
-# %% ../../nbs/beyond/classifier.ipynb #8c4239b6
+# %% ../../nbs/beyond/classifier.ipynb #71e658cd
 RECIPE_PARTS = ["classifier/*.py", "text/folding*.py", "text/default_rules.py", "text/la*.py"]
 RECIPE_PARTS += [f"models/{name}.py" for name in ["hashing", "passages", "network", "topics", "thresholds"]]
 
@@ -152,7 +152,11 @@ def recipe_version() -> str:
     package = Path(str(files("offrepro")))
     paths = [path for pattern in RECIPE_PARTS for path in sorted(package.glob(pattern))]
     sources = [ast.unparse(statements(path.read_text(encoding="utf-8"))) for path in paths]
-    data = [package / "data" / "lexicon.json", READY_FOLDER / "model.json", english_counts()["count"].to_numpy()]
+    data = [
+        package / "data" / "lexicon.json",
+        *sorted(READY_FOLDER.glob("*.json")),
+        english_counts()["count"].to_numpy(),
+    ]
     return fingerprint(sources, *data)
 
 

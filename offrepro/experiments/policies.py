@@ -4,16 +4,17 @@
 
 # %% auto #0
 __all__ = ['MOST_TEST_ROWS', 'LOOPED_ROWS', 'SETTINGS', 'EARLIER_PROGRAM', 'MIXED', 'ROWS_OF_EACH', 'ROUNDS', 'TABLES', 'FIGURES',
-           'DEVIATIONS', 'Settings', 'earlier_release', 'plan_few_labels', 'plan_mixed', 'by_class', 'plan_categories',
-           'looped', 'experiment', 'few_labels_table', 'mixed_table', 'categories_table', 'loop_table', 'claims']
+           'DEVIATIONS', 'Settings', 'earlier_release', 'InANewLanguage', 'plan_few_labels', 'plan_mixed', 'by_class',
+           'plan_categories', 'looped', 'experiment', 'few_labels_table', 'mixed_table', 'categories_table',
+           'loop_table', 'claims']
 
-# %% ../../nbs/beyond/policies.ipynb #15be0c3f
+# %% ../../nbs/beyond/policies.ipynb #c02d09dd
 import pickle
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -21,6 +22,7 @@ import pandas as pd
 import polars as pl
 from sklearn.metrics import f1_score
 
+from ..classifier import workbench
 from ..classifier.estimator import OffenseClassifier
 from ..commands.sheets import rows_to_label
 from ..core.columns import UNLABELLED
@@ -54,7 +56,7 @@ SETTINGS = {
     ),
 }
 
-# %% ../../nbs/beyond/policies.ipynb #4c80b158
+# %% ../../nbs/beyond/policies.ipynb #1e104e0b
 EARLIER_PROGRAM = """
 import pickle, sys
 from offrepro import OffenseClassifier
@@ -77,6 +79,13 @@ def earlier_release(tasks: list[Task], commit: str) -> pd.DataFrame:
     return pd.concat(predictions(str(seed), test.labels, own) for seed, own in enumerate(pickle.loads(scores)))
 
 
+class InANewLanguage(OffenseClassifier):
+    "Learns its own language from scratch, and may borrow from the others."
+
+    def _settings(self, texts: list[str]) -> workbench.Settings:
+        return replace(super()._settings(texts), ready=False, borrow=True)
+
+
 def plan_few_labels(study: Study, settings: Settings, version: str) -> None:
     for code in settings.languages:
         test = study.data(f"{code}-test")
@@ -85,7 +94,7 @@ def plan_few_labels(study: Study, settings: Settings, version: str) -> None:
         tasks = [Task(with_few(train, settings.labels, seed), tests) for seed in range(settings.seeds)]
         for seed, task in enumerate(tasks):
             for effort in ["fast", "best"][: 1 + (seed < settings.best_seeds)]:
-                model = OffenseClassifier(effort, seed=seed, from_scratch=True)
+                model = InANewLanguage(effort, seed=seed)
                 study.add(Run(f"{code}: {effort}", seed=seed), partial(ours, task, model, version))
         if settings.earlier_release:
             study.add(Run(f"{code}: 0.1.0"), partial(earlier_release, tasks, settings.earlier_release))

@@ -6,7 +6,7 @@
 __all__ = ['DIRECTIONS', 'MOST_PIECES', 'SHORTENING', 'SORTED_BATCHES', 'WARM_UP_STEPS', 'LEAST_SQUARES', 'WORDS_AT_ONCE',
            'borrowed_vectors', 'Plan', 'Material', 'Student', 'train_student', 'as_network']
 
-# %% ../../nbs/ready/student.ipynb #422b0982
+# %% ../../nbs/ready/student.ipynb #736ac8d3
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -18,7 +18,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits, dropout, embed
 from tqdm import tqdm
 
 from ..models.hashing import Ngrams, Words
-from ..models.network import LARGEST, Network, word_keys
+from ..models.network import LARGEST, REACH, TAPS, Network, word_keys
 from ..models.training import own_randomness, reuse_large_buffers
 from ..models.transformer import pretrained
 
@@ -39,14 +39,13 @@ def borrowed_vectors(words: Sequence[str], model: str) -> np.ndarray:
     shares = np.repeat(np.maximum(counts, 1) ** -SHORTENING, counts).astype(np.float32)
     return csr_matrix((shares, pieces, np.append(0, counts.cumsum()))) @ (evened / evened.std())
 
-# %% ../../nbs/ready/student.ipynb #cc64e273
+# %% ../../nbs/ready/student.ipynb #5231a5d0
 @dataclass(frozen=True, kw_only=True)
 class Plan:
     "The student's sizes, and how it is trained. All were chosen on held-out sources and rows."
 
     dimensions: int = 32
     piece_rows: int = 100_000
-    reach: int = 2  # neighbours on either side
     filters: int = 96
     hidden: int = 32
     window: int = 64  # words
@@ -73,7 +72,7 @@ class Material:
     is_common: np.ndarray
     borrowed: np.ndarray
 
-# %% ../../nbs/ready/student.ipynb #3bdac1bc
+# %% ../../nbs/ready/student.ipynb #9cbb288c
 def _ranges(starts: np.ndarray, counts: np.ndarray) -> np.ndarray:
     "The numbers from each start onwards, one range after another."
     return np.repeat(starts - (counts.cumsum() - counts), counts) + np.arange(counts.sum())
@@ -82,14 +81,14 @@ def _ranges(starts: np.ndarray, counts: np.ndarray) -> np.ndarray:
 class Student(nn.Module):
     def __init__(self, material: Material, outputs: int, plan: Plan) -> None:
         super().__init__()
-        self.material, self.plan, self.taps = material, plan, 2 * plan.reach + 1
+        self.material, self.plan = material, plan
         self.borrowed_rows = np.where(material.is_common, material.is_common.cumsum() - 1, -1)
         self.projection = nn.Parameter(0.01 * torch.randn(material.borrowed.shape[1], plan.dimensions))
         self.pieces = nn.EmbeddingBag(
             plan.piece_rows + len(material.borrowed), plan.dimensions, mode="sum", sparse=True
         )
         nn.init.zeros_(self.pieces.weight)
-        self.convolution = nn.Linear(self.taps * plan.dimensions, plan.filters)
+        self.convolution = nn.Linear(TAPS * plan.dimensions, plan.filters)
         self.hidden = nn.Parameter(0.1 * torch.randn(plan.filters, plan.hidden))
         self.hidden_bias = nn.Parameter(-torch.ones(plan.hidden))
         self.output = nn.Parameter(0.05 * torch.randn(plan.filters + plan.hidden, outputs))
@@ -114,12 +113,10 @@ class Student(nn.Module):
         distinct, places = np.unique(words.numbers[_ranges(words.offsets[lessons], lengths)], return_inverse=True)
         vectors = torch.cat([self.vectors(distinct), torch.zeros(1, plan.dimensions)])
         nothing, is_word = len(distinct), np.arange(lengths.max()) < lengths[:, None]
-        grid = rng.choice(places, (len(lessons), lengths.max() + 2 * plan.reach))
+        grid = rng.choice(places, (len(lessons), lengths.max() + 2 * REACH))
         grid[rng.random(len(lessons)) >= plan.random_edges] = nothing
-        grid[:, plan.reach : -plan.reach][is_word] = np.where(
-            rng.random(len(places)) < plan.word_dropout, nothing, places
-        )
-        neighbours = torch.tensor(np.lib.stride_tricks.sliding_window_view(grid, self.taps, axis=1))
+        grid[:, REACH:-REACH][is_word] = np.where(rng.random(len(places)) < plan.word_dropout, nothing, places)
+        neighbours = torch.tensor(np.lib.stride_tricks.sliding_window_view(grid, TAPS, axis=1))
         sums = self.convolution(embedding(neighbours, vectors).flatten(2))
         pooled = sums.masked_fill(torch.from_numpy(~is_word)[..., None], 0).max(1).values.relu()
         pooled = dropout(pooled, plan.filter_dropout, self.training)
@@ -177,7 +174,7 @@ def train_student(material: Material, targets: np.ndarray, weights: np.ndarray, 
             _adagrad_step(student.pieces.weight, squares, pace * plan.piece_learning_rate)
     return student.eval()
 
-# %% ../../nbs/ready/student.ipynb #aa72c380
+# %% ../../nbs/ready/student.ipynb #8742e64a
 WORDS_AT_ONCE = 20_000
 
 
@@ -191,7 +188,7 @@ def as_network(student: Student) -> Network:
     plan, common = student.plan, np.flatnonzero(student.material.is_common)
     keys, first = np.unique(word_keys(student.material.words)[common], return_index=True)
     chunks = np.array_split(common[first], len(first) // WORDS_AT_ONCE + 1)
-    filters = student.convolution.weight.view(plan.filters, student.taps, plan.dimensions).numpy().T
+    filters = student.convolution.weight.view(plan.filters, TAPS, plan.dimensions).numpy().T
     pieces = student.pieces.weight[: plan.piece_rows].numpy()
     filter_steps, piece_step = np.abs(filters).max((0, 1)) / LARGEST, np.abs(pieces).max() / LARGEST
     return Network(
