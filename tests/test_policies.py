@@ -60,6 +60,14 @@ def test_classes(offrepro):
     assert "fine" not in load("model").predict(disguised("padding around", NEW[:2]))
 
 
+def test_a_kind_of_abuse_may_be_known_by_what_it_lacks():
+    rng, rude = np.random.default_rng(0), DATA[DATA.labels == 1].texts
+    is_aimed = rng.random(600) < 0.8
+    texts = [" ".join([*rng.choice(rude, 12), "Yes, Bartholomew, you." * int(aimed)]) for aimed in is_aimed]
+    classes = np.where(is_aimed, "aimed", "aimless")
+    assert OffenseClassifier().fit(texts[:400], classes[:400]).score(texts[400:], classes[400:]) > 0.95
+
+
 def test_label_columns(offrepro):
     rude = [None if row % 5 == 1 else int(label) for row, label in enumerate(DATA.labels)]
     offrepro("train", saved(rude=rude, spoiler=IS_SPOILER), "--label", "spoiler", "--label", "rude", "--out", "model")
@@ -137,6 +145,12 @@ def test_a_script_without_spaces():
     labels = rng.random(400) < 0.3
     texts = ["".join([*rng.choice(plain, 6), "笨蛋" * int(label), *rng.choice(plain, 6)]) for label in labels]
     assert OffenseClassifier().fit(texts[:200], labels[:200]).score(texts[200:], labels[200:]) > 0.95
+
+
+def test_greek_scores_the_same_without_its_accents():
+    texts = sample_corpus("el", 50).texts
+    plain = [text.translate(str.maketrans("άέήίόύώ", "αεηιουω")) for text in texts]
+    assert plain != texts and np.mean(np.isclose(load().scores(plain), load().scores(texts))) > 0.9
 
 
 def test_the_language_is_not_learnt_as_the_label():

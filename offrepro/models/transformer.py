@@ -93,7 +93,7 @@ class _Dropout(nn.Dropout):
         kept = draws.view(torch.int16).view(states.shape) >= round((self.p - 0.5) * 2**16)
         return states * kept * (1 / (1 - self.p))
 
-# %% ../../nbs/models/transformer.ipynb #f80aa633
+# %% ../../nbs/models/transformer.ipynb #100e2a00
 class Backbone(nn.Module):
     "A slice of a pre-trained encoder."
 
@@ -115,6 +115,7 @@ class Backbone(nn.Module):
         if (self.first, last) != (0, depth):
             layers = self._layers()
             del layers[last:], layers[: self.first]
+            self.model.config.num_hidden_layers = len(layers)  # so that it can be saved and loaded
         self.model.pooler = None
         for name_of_part, part in list(self.model.named_modules()):
             if isinstance(part, nn.Dropout):

@@ -1,9 +1,11 @@
 """The classifier's own targets: training time, small jobs, ten million rows, and quality beside fastText."""
 
+import sys
+
 import numpy as np
 import peers
 import polars as pl
-from material import corpus, labelled, our_model, single_run
+from material import corpus, labelled, our_model, saved, single_run
 from timing import OFFREPRO, SCRATCH, repeated_file, timed, versus, whole_process
 
 from offrepro import OffenseClassifier, load
@@ -45,17 +47,54 @@ def fasttext_quality():
         yield {"setting": name, "fastText": theirs.interval(), "fast, minus it": lead.interval()}
 
 
+ONE_LOOP = "from offrepro.models.hashing import split_words; split_words(['a'])"
+FLOORS = {
+    "floor: Python": "pass",
+    "floor: with polars": "import numpy, polars",
+    "floor: and one compiled loop": f"import polars; {ONE_LOOP}",
+    "floor: and scikit-learn": f"import polars, sklearn.base; {ONE_LOOP}",
+}
+
+
 def start_up():
     """The smallest jobs.
 
-    Medians. Each text is a new tweet.
+    Medians. Each text is a new tweet. The floors are what a process pays before any of our code runs: a command that
+    reads a file needs polars, one that scores more than a few sentences numba, and one that trains scikit-learn.
     """
+    for job, code in FLOORS.items():
+        yield {"job": job, "ms": 1000 * timed(whole_process, sys.executable, "-c", code, repeats=5)[1], "target": None}
     yield {"job": "offrepro --help", "ms": 1000 * timed(whole_process, OFFREPRO, "--help", repeats=5)[1], "target": 300}
     seconds = timed(whole_process, OFFREPRO, "check", "What a clown you are", repeats=5)[1]
     yield {"job": "offrepro check, one text", "ms": 1000 * seconds, "target": 400}
     for name, model in {"ready": load(), "trained": our_model("short")}.items():
         times = [timed(model.predict_proba, [text])[1] for text in corpus("short", 500).texts]
         yield {"job": f"one text, {name} model in Python", "ms": 1000 * float(np.median(times)), "target": 0.3}
+
+
+def categories():
+    """What categories add.
+
+    The predict command on a million tweets, beside the same without categories.
+    """
+    tweets = labelled("short")[0]
+    classes = np.where(tweets.labels == 1, np.where(np.arange(len(tweets)) % 2, "rude", "hateful"), "neither")
+    OffenseClassifier().fit(tweets.texts, classes).save(SCRATCH / "classes")
+    predict = OFFREPRO, "predict", "--out", SCRATCH / "out.csv"
+    source = saved(corpus("short", 1_000_000))
+    jobs = {
+        "the ready model's four": ([], ["--categories"]),
+        "three trained classes": ([SCRATCH / "short" / "fast"], [SCRATCH / "classes"]),
+    }
+    for job, ways in jobs.items():
+        without, seconds = (whole_process(*predict, *arguments, source)[0] for arguments in ways)
+        yield {
+            "job": job,
+            "seconds": seconds,
+            "without": without,
+            "added": f"{seconds / without - 1:.0%}",
+            "target": "30%",
+        }
 
 
 def ready_speed():

@@ -31,6 +31,7 @@ class Feature:
     python: Callable[[Corpus, OffenseClassifier], object]
     command: str
     peers: dict[str, tuple[Callable, int]]
+    few: tuple[int, ...] = (1, FEW)
     many: int = MILLION
     arabic: bool = False
     effort: str = "fast"
@@ -79,6 +80,7 @@ FEATURES = {
         train,
         "train {file} --out {out}",
         {"fastText": (peers.fasttext_training, 20_000), "TF-IDF pipeline": (peers.tfidf_training, 10_000)},
+        few=(FEW,),
         note="All rows are labelled. fastText runs the 25 epochs at which it is scored. Only ours cross-validates.",
     ),
     "evaluate": Feature(
@@ -86,6 +88,7 @@ FEATURES = {
         lambda rows, model: evaluate(model.scorer_, Labelled(rows.texts, rows.labels[:, None])),
         "evaluate {model} {file}",
         {"fastText and scikit-learn": (peers.fasttext_report, 100_000)},
+        few=(FEW,),
         note="The peer computes no interval and no baseline.",
     ),
     "label": Feature(
@@ -118,7 +121,7 @@ FEATURES = {
         "clean --style arabic --dedupe",
         lambda rows, model: distinct_rows([normalise_arabic(rows.texts)]),
         "clean {file} --style arabic --dedupe --out {out}.csv",
-        {"re and datasketch": (peers.datasketch, 20_000)},
+        {"re and datasketch": (peers.re_and_datasketch, 20_000), "re and rensa": (peers.re_and_rensa, 100_000)},
         arabic=True,
     ),
     "train_best": Feature(
@@ -126,6 +129,7 @@ FEATURES = {
         train,
         f"train {{file}} --effort best --transformer {peers.MINILM} --out {{out}}",
         {"transformers loop": (peers.transformers_tuning, 300)},
+        few=(FEW,),
         many=500,
         effort="best",
         epochs=4,
@@ -147,9 +151,9 @@ def seconds(run, rows, count):
     """The time of `run` on `count` of `rows`. For few, the median of up to nine calls on fresh rows, after a first."""
     if count > FEW:
         return run(rows[:count])
-    first = run(rows[-FEW:])
-    repeats = int(np.clip(min(2 / first, len(rows) / FEW - 1), 1, 9))
-    return float(np.median([run(rows[FEW * n : FEW * (n + 1)]) for n in range(repeats)]))
+    first = run(rows[-count:])
+    repeats = int(np.clip(min(2 / first, len(rows) / count - 1), 1, 9))
+    return float(np.median([run(rows[count * n : count * (n + 1)]) for n in range(repeats)]))
 
 
 def ours_in_python(feature, length):
@@ -178,12 +182,14 @@ def compare(feature):
     for length in ["short", "long"]:
         rows = corpus(length, feature.many, feature.arabic)
         for interface, (ours, theirs) in interfaces.items():
-            times = {count: seconds(ours(feature, length), rows, count) for count in [FEW, feature.many]}
+            times = {count: seconds(ours(feature, length), rows, count) for count in [*feature.few, feature.many]}
             table = {n: {"texts": length, "through": interface, "rows": n, "seconds": times[n]} for n in times}
             for name, (peer, some) in feature.peers.items():
                 run = theirs(peer, length)
-                few, more = seconds(run, rows, FEW), seconds(run, rows[::-1], some)
+                measured = {count: seconds(run, rows, count) for count in feature.few}
+                few, more = measured[FEW], seconds(run, rows[::-1], some)
                 for count, row in table.items():
-                    peer_seconds = few + (more - few) * (count * feature.epochs - FEW) / (some - FEW)
+                    work = count * feature.epochs
+                    peer_seconds = measured.get(work) or few + (more - few) * (work - FEW) / (some - FEW)
                     row[f"against {name}"] = f"{peer_seconds / row['seconds']:,.1f}x"
             yield from table.values()

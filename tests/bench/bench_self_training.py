@@ -3,7 +3,7 @@
 from functools import cache
 
 import numpy as np
-from peers import minhash
+from peers import datasketch, rensa
 from scipy.sparse import csr_matrix
 from timing import SCRATCH, in_a_process, timed, versus
 
@@ -70,23 +70,27 @@ def true_matches(texts):
     return shared.row[similar], shared.col[similar]
 
 
+def accuracy(keep, earlier, later):
+    wrong = len(set(np.flatnonzero(~keep)) - set(later))
+    return f"{1 - np.mean(keep[earlier] & keep[later]):.1%} found, {wrong} wrongly removed"
+
+
 def duplicates():
     """Removing near-duplicates.
 
-    On the normalised Arabic pool, and on rows that share 20 words of their 23. The peer runs on 20,000 rows, and the
-    check compares 20,000 rows with brute force. A match counts as found if one of its rows is removed.
+    On the normalised Arabic pool, and on rows that share 20 words of their 23. datasketch runs on 20,000 rows. The
+    check compares 20,000 rows with brute force, and a match counts as found if one of its rows is removed.
     """
     texts = [text for text in normalise_arabic(load_dataset("pool-ar").texts) if text]
     texts = [texts[row] for row in np.random.default_rng(0).permutation(len(texts))]
-    keep, (earlier, later) = distinct_rows([texts[:20_000]]), true_matches(texts[:20_000])
-    wrong = len(set(np.flatnonzero(~keep)) - set(later))
-    check = (
-        f"{1 - np.mean(keep[earlier] & keep[later]):.1%} of {len(later):,} matches found, {wrong} rows wrongly removed"
-    )
-    peer = "datasketch MinHash LSH", 20_000, timed(minhash, texts[:20_000])[1]
-    yield versus("pool", len(texts), timed(distinct_rows, [texts])[1], *peer, "5x", check)
+    matches = true_matches(some := texts[:20_000])
+    ours, seconds = accuracy(distinct_rows([some]), *matches), timed(distinct_rows, [texts])[1]
+    for peer, rows in [(datasketch, some), (rensa, texts)]:
+        keep, peer_seconds = timed(peer(None), rows, None)
+        check = f"ours: {ours}; the peer: {accuracy(np.array(keep[: len(some)]), *matches)}"
+        yield versus("pool", len(texts), seconds, peer.__name__, len(rows), peer_seconds, "5x", check)
     template = [" ".join(f"w{n}" for n in range(20)) + f" a{row} b{row} c{row}" for row in range(400_000)]
-    peer = peer[0], 5000, timed(minhash, template[:5000])[1]
+    peer = "rensa", 20_000, timed(rensa(None), template[:20_000], None)[1]
     for rows in [20_000, 400_000]:
         yield versus("one template", rows, timed(distinct_rows, [template[:rows]])[1], *peer, "near linear")
 

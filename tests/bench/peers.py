@@ -7,7 +7,7 @@ result for each text. Imports are local, so that a peer's process pays only for 
 import csv
 import json
 import re
-from itertools import islice
+from itertools import count, islice
 
 FASTTEXT = {"minn": 2, "maxn": 5, "wordNgrams": 2, "lr": 0.5, "dim": 50, "bucket": 500_000, "thread": 2, "verbose": 0}
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
@@ -49,22 +49,40 @@ def arabic_re_loop(folder):
     return lambda texts, labels: list(map(clean, texts))
 
 
-def minhash(texts, index=None):
+def datasketch(folder):
     from datasketch import MinHash, MinHashLSH
 
-    index, kept = MinHashLSH(threshold=0.8, num_perm=128) if index is None else index, []
-    for sketch in MinHash.generator(({w.encode() for w in text.split()} for text in texts), num_perm=128):
-        kept.append(not index.query(sketch))
-        if kept[-1]:
-            index.insert(len(index.keys), sketch)
-    return kept
+    index = MinHashLSH(threshold=0.8, num_perm=128)
+
+    def distinct(texts, labels):
+        kept = []
+        for sketch in MinHash.generator(({w.encode() for w in text.split()} for text in texts), num_perm=128):
+            kept.append(not index.query(sketch))
+            if kept[-1]:
+                index.insert(len(index.keys), sketch)
+        return kept
+
+    return distinct
 
 
-def datasketch(folder):
-    from datasketch import MinHashLSH
+def rensa(folder):
+    from rensa import RMinHashDeduplicator
 
-    clean, index = arabic_re_loop(folder), MinHashLSH(threshold=0.8, num_perm=128)
-    return lambda texts, labels: minhash(clean(texts, labels), index)
+    index, keys = RMinHashDeduplicator(threshold=0.8, num_perm=128, use_lsh=True), map(str, count())
+    return lambda texts, labels: index.add_pairs((next(keys), text.split()) for text in texts)
+
+
+def after_cleaning(distinct, folder):
+    clean = arabic_re_loop(folder)
+    return lambda texts, labels: distinct(clean(texts, labels), labels)
+
+
+def re_and_datasketch(folder):
+    return after_cleaning(datasketch(folder), folder)
+
+
+def re_and_rensa(folder):
+    return after_cleaning(rensa(folder), folder)
 
 
 def rules_re_loop(folder):

@@ -5,7 +5,7 @@ import sys
 from importlib.metadata import version
 from pathlib import Path
 
-from bench_classifier import fasttext_quality, ready_speed, start_up, streaming, training
+from bench_classifier import categories, fasttext_quality, ready_speed, start_up, streaming, training
 from bench_features import FEATURES, compare
 from bench_nlpdove import fine_tuning, preprocessing, solid
 from bench_rules import profanity, rules
@@ -17,7 +17,7 @@ from offrepro.study.records import hardware
 from offrepro.study.results import cell_text
 
 RECORD = Path(__file__).resolve().parents[2] / "offrepro" / "data" / "benchmarks.json"
-CLASSIFIER = [ready_speed, start_up, training, streaming, fasttext_quality]
+CLASSIFIER = [ready_speed, categories, start_up, training, streaming, fasttext_quality]
 METHODS = [rules, profanity, cnn, duplicates, five_million, preprocessing, fine_tuning, solid]
 OTHERS = {benchmark.__name__: benchmark for benchmark in CLASSIFIER + METHODS}
 
