@@ -22,18 +22,16 @@ from ..text.label_model import BalanceModel
 from ..text.rule_files import VoteSummary, read_rules
 from ..text.rules import LabellingFunction, apply_rules, are_slow, batch_rows, build_rules
 
-# %% ../../nbs/commands/label.ipynb #d1b55114
+# %% ../../nbs/commands/label.ipynb #d29f2a13
 def chosen_rules(name: str, words: Sequence[str]) -> Sequence[LabellingFunction]:
     "The rule set `blog` or `default`, or the rules in a Python file, with the user's `words`."
     if name == "blog":
         from offrepro.weak_supervision import rule_set
 
         return rule_set(name, words)
-    return (
-        default_rules(words)
-        if name == "default"
-        else [*read_rules(name), *build_rules(default_specs(words, english=False))]
-    )
+    if name == "default":
+        return default_rules(words)
+    return [*read_rules(name), *build_rules(default_specs(words, english=False))]
 
 
 def _labels(rows: pl.DataFrame, name: str | None, meanings: Mapping[str, int] | None) -> np.ndarray:

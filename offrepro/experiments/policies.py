@@ -8,7 +8,7 @@ __all__ = ['MOST_TEST_ROWS', 'LOOPED_ROWS', 'SETTINGS', 'EARLIER_PROGRAM', 'MIXE
            'plan_categories', 'looped', 'experiment', 'few_labels_table', 'mixed_table', 'categories_table',
            'loop_table', 'claims']
 
-# %% ../../nbs/beyond/policies.ipynb #c02d09dd
+# %% ../../nbs/beyond/policies.ipynb #03936a53
 import pickle
 import subprocess
 import sys
@@ -16,6 +16,8 @@ import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from importlib.resources import files
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -30,7 +32,7 @@ from ..core.corpus import Corpus, joined
 from ..core.errors import UserError
 from .classifier import Task, ours, recipe_version, with_few
 from ..study.claims import Claim
-from ..study.records import RECORDED, NotYetRun, Records, Run, Study, fold_rows, predictions
+from ..study.records import NotYetRun, Records, Run, Study, fold_rows, predictions
 from ..study.results import Drawing, rows_by_arm
 from ..study.verdicts import Finding, average, gain, judge, score
 
@@ -56,7 +58,7 @@ SETTINGS = {
     ),
 }
 
-# %% ../../nbs/beyond/policies.ipynb #1e104e0b
+# %% ../../nbs/beyond/policies.ipynb #7050f378
 EARLIER_PROGRAM = """
 import pickle, sys
 from offrepro import OffenseClassifier
@@ -68,7 +70,8 @@ pickle.dump([model.predict_proba(tests)[:, 1] for model in models], sys.stdout.b
 
 def earlier_release(tasks: list[Task], commit: str) -> pd.DataFrame:
     "Its predictions for each task, whose number is its seed and names its part."
-    archive = subprocess.run(["git", "archive", commit, "offrepro"], cwd=RECORDED.parents[2], capture_output=True)
+    checkout = Path(str(files("offrepro"))).parent
+    archive = subprocess.run(["git", "archive", commit, "offrepro"], cwd=checkout, capture_output=True)
     if archive.returncode:
         raise UserError("The comparison with release 0.1.0 needs the project's history. Run it in a full clone.")
     test = tasks[0].tests["test"]
