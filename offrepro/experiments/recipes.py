@@ -100,7 +100,7 @@ def recipes_table(records: Records) -> pd.DataFrame:
 
     return rows_by_arm(records.arms(), row)
 
-# %% ../../nbs/beyond/recipes.ipynb #ddf79b4f
+# %% ../../nbs/beyond/recipes.ipynb #7a3325bd
 def claims(records: Records) -> Iterator[Finding]:
     "This trial chooses, and claims nothing."
     return iter(())
@@ -108,4 +108,9 @@ def claims(records: Records) -> Iterator[Finding]:
 
 TABLES = [recipes_table]
 FIGURES: list[Drawing] = []
-DEVIATIONS = {"all": ["The transformer's recipe was chosen on 4,000 rows of each language, with one seed."]}
+DEVIATIONS = {
+    "all": [
+        "The transformer's recipe was chosen on 4,000 rows of Turkish and of English, with one seed. The number of "
+        "epochs was not tuned."
+    ]
+}
