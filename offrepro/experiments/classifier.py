@@ -270,9 +270,9 @@ def offenseval_figure(records: Records, axes: Axes) -> None:
     axes.set_xlabel("test macro-F1, with its 95% interval")
     axes.legend(frameon=False)
 
-# %% ../../nbs/beyond/classifier.ipynb #1f302e28
+# %% ../../nbs/beyond/classifier.ipynb #a157340e
 def estimates_table(records: Records) -> pd.DataFrame:
-    "What training reported on held-out labels, beside the test set. One seed, on one core"
+    "What training reported on held-out labels, beside the test set. One seed, on one core that other work shared"
     rows = {}
     for setting, (task, part) in ROWS.items():
         for effort in ["fast", "best"]:
