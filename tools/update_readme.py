@@ -40,7 +40,7 @@ def ready() -> str:
 
 def quality() -> str:
     table = quality_table(recorded("classifier")).loc[HEADLINE_SETTINGS, ["simple", "fast", "best"]]
-    values = table.dropna(axis=1).map(lambda estimate: estimate.value)
+    values = table.map(lambda estimate: estimate.value, na_action="ignore")
     return markdown(values.rename_axis("setting").reset_index())
 
 
