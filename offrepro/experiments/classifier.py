@@ -324,7 +324,7 @@ def claims(records: Records) -> Iterator[Finding]:
             claim = Claim("classifier", f"Ours: {setting}, {effort}, beats {figure} ({whose})")
             yield judge(claim, replace(own, value=own.value - figure))
 
-# %% ../../nbs/beyond/classifier.ipynb #99d861e4
+# %% ../../nbs/beyond/classifier.ipynb #bdac4a5c
 TABLES = [quality_table, estimates_table, robustness_table, false_alarms_table]
 FIGURES = [offenseval_figure]
 DEVIATIONS = {
@@ -337,7 +337,7 @@ DEVIATIONS = {
         "The pool is the rest of the training set, except for OHS2, where it is Arabic texts from other tasks.",
         "The self-training paper's figure is on OHS1 and OHS2 together, with 5 million pool tweets; ours is on OHS2.",
         "The disguises are our own, and folding was tuned against them on validation rows. Others may do better.",
-        "Reading Greek without its accents gained a point on held-out training rows, and lost one on the test set.",
+        "Reading Greek without its accents helped on held-out training rows, and lowered the score on the test set.",
         "The best effort runs with one seed, so its interval covers only the test set's luck.",
         "The Greek comparison with the leaderboard is unconfirmed: our gold file and the organisers' baseline "
         "disagree.",
