@@ -6,7 +6,7 @@
 __all__ = ['ATTEMPTS', 'FEWEST_TO_JUDGE', 'RETRY_SEED_STEP', 'RECORDED', 'LIBRARIES', 'PROFILES', 'Run', 'predictions', 'Part',
            'fit_and_score', 'fold_rows', 'NotYetRun', 'Records', 'read_records', 'recorded', 'hardware', 'Study']
 
-# %% ../../nbs/study/records.ipynb #f1a638b6
+# %% ../../nbs/study/records.ipynb #03188c37
 import json
 import os
 import platform
@@ -35,8 +35,9 @@ from ..core.errors import UserError, inform
 from ..core.parallel import Workers, parallel_map
 from ..core.sample import load_sample
 from ..core.storage import atomic, fingerprint, write_text
+from ..models.byte_layers import precision
 from ..models.text_model import TextModel
-from ..models.training import device, fast_dtype
+from ..models.training import device
 from .datasets import load_dataset
 from .identity import Describer
 
@@ -170,7 +171,7 @@ def recorded(study: str) -> Records:
     "The committed `cpu` runs of a study."
     return read_records(RECORDED / study)
 
-# %% ../../nbs/study/records.ipynb #1a1a77d8
+# %% ../../nbs/study/records.ipynb #1cd6647f
 LIBRARIES = ("offrepro", "numpy", "scikit-learn", "torch", "transformers", "gensim", "spacy", "snorkel")
 
 
@@ -201,7 +202,7 @@ def _carry_out(job: tuple[Run, Callable[[], pd.DataFrame]]) -> tuple[Run, pl.Dat
     run, compute = job
     start = time.perf_counter()
     table = _packed(compute())
-    machine = f"{hardware()}, {device()}, {str(fast_dtype()).removeprefix('torch.')}"
+    machine = f"{hardware()}, {device()}, {precision()}"
     return run, table, {"hardware": machine, "seconds": round(time.perf_counter() - start, 1)}
 
 # %% ../../nbs/study/records.ipynb #3351c623
