@@ -126,12 +126,13 @@ def claims(records: Records) -> Iterator[Finding]:
         claim = PRIMARY["steps"] if part == "fold" else Claim("preprocessing", f"The five steps beat none ({title})")
         yield judge(claim, gain(records.of("the steps", part), records.of("none", part)), works)
 
-# %% ../../nbs/papers/01_preprocessing.ipynb #88f8ac90
+# %% ../../nbs/papers/01_preprocessing.ipynb #0e3710b6
 TABLES, FIGURES = [by_test_set, by_step], [gains]
 CPU_TUNING = (
     "The transformer's word vectors stay fixed, but for the two case markers. There is no dropout on attention "
     "weights, and the rest is 0.1 where NLPDove's code has 0.3. The new head learns at ten times the encoder's rate. "
-    "Where the processor can, it computes in bfloat16."
+    "Where the processor can, it computes in bfloat16. Otherwise the linear layers multiply in bytes while they "
+    "train, which disturbs a gradient much less than dropout does, and scores are in float32."
 )
 DEVIATIONS = {
     "all": [

@@ -4,12 +4,11 @@
 
 # %% auto #0
 __all__ = ['BLOCK', 'HALF', 'LONGEST', 'LARGEST', 'OFFSET', 'TINIEST_SCALE', 'STEPS', 'PANEL', 'SCALE', 'START', 'WORDS', 'LANES',
-           'AHEAD', 'PATCH_ROWS', 'PATCH_COLUMNS', 'PANELS_IN_CACHE', 'has_avx2', 'byte_product']
+           'AHEAD', 'PATCH_ROWS', 'PATCH_COLUMNS', 'PANELS_IN_CACHE', 'Share', 'alone', 'has_avx2', 'byte_product']
 
-# %% ../../nbs/models/byte_products.ipynb #73563282
+# %% ../../nbs/models/byte_products.ipynb #6b6227cb
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache, reduce
+from functools import cache, partial, reduce
 from itertools import product
 from typing import Any
 
@@ -211,22 +210,22 @@ def _multiply_panels(
                     for column in range(len(line)):
                         line[column] = totals[row, column] + added[column]
 
-# %% ../../nbs/models/byte_products.ipynb #e1504d49
-def _in_threads(work: Callable[..., None], arguments: tuple[object, ...], panels: int, threads: int) -> None:
-    if threads == 1:
-        return work(*arguments, 0, panels)
-    edges = np.linspace(0, panels, threads + 1, dtype=int)
-    with ThreadPoolExecutor(threads) as pool:
-        list(pool.map(lambda start, stop: work(*arguments, start, stop), edges[:-1], edges[1:]))
+# %% ../../nbs/models/byte_products.ipynb #feff471e
+Share = Callable[[Callable[[int, int], None], int], None]  # calls `work(start, stop)` until so many panels are done
 
 
-def _rounded(matrix: np.ndarray, offset: int, threads: int) -> np.ndarray:
+def alone(work: Callable[[int, int], None], panels: int) -> None:
+    "Do all panels in this thread."
+    work(0, panels)
+
+
+def _rounded(matrix: np.ndarray, offset: int, share: Share) -> np.ndarray:
     matrix = np.asarray(matrix, np.float32)
     padding = [(0, -len(matrix) % PANEL), (0, -matrix.shape[1] % BLOCK)]
     if np.any(padding) or not matrix.flags.forc:
         matrix = np.pad(matrix, padding)
     words = np.empty((len(matrix) // PANEL, matrix.shape[1] // BLOCK, WORDS, PANEL), np.int32)
-    _in_threads(_round_panels, (matrix, offset, words), len(words), threads)
+    share(partial(_round_panels, matrix, offset, words), len(words))
     return words
 
 
@@ -237,7 +236,9 @@ def has_avx2() -> bool:
     return bool(is_native and get_host_cpu_features().get("avx2"))
 
 
-def byte_product(left: np.ndarray, right: np.ndarray, bias: np.ndarray | None = None, threads: int = 1) -> np.ndarray:
+def byte_product(
+    left: np.ndarray, right: np.ndarray, bias: np.ndarray | None = None, share: Share = alone
+) -> np.ndarray:
     "About `left @ right + bias`, in float32."
     if not has_avx2():
         raise RuntimeError("Products in bytes need a processor with AVX2.")
@@ -245,6 +246,6 @@ def byte_product(left: np.ndarray, right: np.ndarray, bias: np.ndarray | None = 
         raise ValueError(f"Cannot multiply the shapes {left.shape} and {right.shape}.")
     result = np.empty((len(left), right.shape[1]), np.float32)
     bias = np.zeros(right.shape[1], np.float32) if bias is None else bias
-    unsigned, signed = _rounded(left, OFFSET, threads), _rounded(right.T, 0, threads)
-    _in_threads(_multiply_panels, (unsigned, signed, bias, result), len(signed), threads)
+    unsigned, signed = _rounded(left, OFFSET, share), _rounded(right.T, 0, share)
+    share(partial(_multiply_panels, unsigned, signed, bias, result), len(signed))
     return result

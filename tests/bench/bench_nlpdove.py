@@ -1,5 +1,7 @@
 """NLPDove's preprocessing, fine-tuning and filter."""
 
+from unittest.mock import patch
+
 import numpy as np
 import polars as pl
 from peers import MINILM, emoji_and_wordsegment, plain_fine_tuning, plain_predictions
@@ -21,29 +23,42 @@ def preprocessing():
     yield versus("five steps", len(texts), seconds, "emoji + wordsegment loop", len(texts), peer_seconds, "5x")
 
 
+def fits(name, rate, train):
+    """Our model and its seconds, at the peer's precision, and then in bytes where this machine uses them."""
+    from offrepro.models import fine_tuning
+
+    for way, in_bytes in {"the peer's precision": False, "bytes": True}.items():
+        if fine_tuning.gains_from_bytes() or not in_bytes:
+            model = fine_tuning.fine_tuner(name, learning_rate=rate, epochs=1)
+            with patch.object(fine_tuning, "gains_from_bytes", return_value=in_bytes):
+                result = timed(model.fit, train.texts, train.labels)
+            yield way, *result
+
+
 def fine_tuning():
     """Fine-tuning.
 
-    One epoch on OLID, in batches of 32, with loading included. Both have the same rows and precision, and the peer
-    runs first. Quality is compared on the small model, on the 2020 English test set.
+    One epoch on OLID, in batches of 32, with loading included. Both have the same rows, and the peer runs first.
+    Quality is compared on the small model, on the 2020 English test set.
     """
     from material import single_run
 
-    from offrepro.models.fine_tuning import fine_tuner
     from offrepro.models.transformer import MBERT
     from offrepro.study.verdicts import gain
 
     train, test = load_dataset("en-train").sample(3200), load_dataset("en-test")
     test, peer = test[np.argsort(list(map(len, test.texts)))], "transformers loop"
     tuned, peer_seconds = timed(plain_fine_tuning, MINILM, train.texts, train.labels, 1e-4)
-    model, seconds = timed(fine_tuner(MINILM, learning_rate=1e-4, epochs=1).fit, train.texts, train.labels)
-    ours, theirs = model.predict(test.texts), plain_predictions(*tuned, test.texts)
-    lead = gain(single_run(test.labels, ours), single_run(test.labels, theirs))
-    check = f"macro-F1 {macro_f1(test.labels, ours):.3f}; ours minus the peer's {lead}"
-    yield versus("MiniLM", len(train), seconds, peer, len(train), peer_seconds, "3x, within 0.01", check)
-    peer_seconds = timed(plain_fine_tuning, MBERT, train.texts[:384], train.labels[:384], 2e-5)[1]
-    seconds = timed(fine_tuner(MBERT, epochs=1).fit, train[:384].texts, train[:384].labels)[1]
-    yield versus("mBERT", 384, seconds, peer, 384, peer_seconds, "3x")
+    theirs = single_run(test.labels, plain_predictions(*tuned, test.texts))
+    for way, model, seconds in fits(MINILM, 1e-4, train):
+        ours = model.predict(test.texts)
+        lead = gain(single_run(test.labels, ours), theirs)
+        check = f"macro-F1 {macro_f1(test.labels, ours):.3f}; ours minus the peer's {lead}"
+        yield versus(f"MiniLM, in {way}", len(train), seconds, peer, len(train), peer_seconds, "3x, within 0.01", check)
+    few = train[:384]
+    peer_seconds = timed(plain_fine_tuning, MBERT, few.texts, few.labels, 2e-5)[1]
+    for way, _, seconds in fits(MBERT, 2e-5, few):
+        yield versus(f"mBERT, in {way}", len(few), seconds, peer, len(few), peer_seconds, "3x")
 
 
 def filter_file(path):

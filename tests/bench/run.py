@@ -12,7 +12,7 @@ from bench_rules import profanity, rules
 from bench_self_training import cnn, duplicates, five_million
 
 from offrepro.core.storage import write_text
-from offrepro.models.training import fast_dtype
+from offrepro.models.byte_layers import precision
 from offrepro.study.records import hardware
 from offrepro.study.results import cell_text
 
@@ -28,7 +28,7 @@ def measure(name):
     else:
         title, _, note = OTHERS[name].__doc__.partition("\n")
         rows = OTHERS[name]()
-    machine = {"hardware": f"{hardware()}, {str(fast_dtype()).removeprefix('torch.')}", "release": version("offrepro")}
+    machine = {"hardware": f"{hardware()}, {precision()}", "release": version("offrepro")}
     return {"title": title.rstrip("."), "note": " ".join(note.split()), **machine, "rows": list(rows)}
 
 
