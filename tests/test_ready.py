@@ -143,7 +143,7 @@ def test_check_needs_neither_a_compiler_nor_a_table_library():
 def test_interpreted_kernels_give_the_same_scores(texts):
     def logits():
         reader = ready_scorer().reader
-        batch = Batch(reader, reader.fold(texts))
+        batch = reader.read(texts)
         return batch.texts, batch.foreign(texts).tolist(), ready_scorer().batch_logits(batch).round(8).tolist()
 
     compiled, token = logits(), _is_interpreted.set(True)

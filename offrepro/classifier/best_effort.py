@@ -133,7 +133,7 @@ UNCHECKED_BLEND = Blend({"fast": 0.6, "transformer": 0.4})  # with nothing held 
 # Both signals are calibrated already and partly independent, so together they count a little more than once.
 _PRIORS = dict.fromkeys(["fast", "transformer"], Prior(usual=0.55, spread=0.15))
 
-# %% ../../nbs/classifier/best_effort.ipynb #2769eb11
+# %% ../../nbs/classifier/best_effort.ipynb #d2770ed4
 def fine_tune(data: Corpus, fast: Result, settings: Settings, recipe: Recipe) -> tuple[Tuned, Result]:
     "Fine-tune by `recipe`. Also returns the held-out logits of it and `fast` together."
     if not len(fast.checked):  # the labels were too one-sided for the fast model, and so they are here
@@ -153,7 +153,7 @@ def fine_tune(data: Corpus, fast: Result, settings: Settings, recipe: Recipe) ->
     head.fit(features, rows.labels, validation)
     if not len(held_out):
         return tuned, Result(outputs=fast.outputs, used=fast.used)
-    own = tuned.own_logits(Batch(model.reader, model.reader.fold(held_out.texts)), model)[:, 0]
+    own = tuned.own_logits(model.reader.read(held_out.texts), model)[:, 0]
     folds = deal_folds(twin_groups(held_out.texts), held_out.labels, settings.seed)
     blend, logits = checked_blend({"fast": fast.held_out[part, 0], "transformer": own}, _PRIORS, held_out.labels, folds)
     return replace(tuned, blends=[blend]), replace(fast, checked=fast.checked[part], held_out=logits[:, None])

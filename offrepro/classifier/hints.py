@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['BELIEVED', 'MANY_RULES', 'with_hints']
 
-# %% ../../nbs/classifier/hints.ipynb #1843b6ae
+# %% ../../nbs/classifier/hints.ipynb #11e9b238
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -18,12 +18,12 @@ from .scorer import Scorer
 from .workbench import Settings
 from ..core.errors import UserError
 from ..text.allowing import allow_patterns
-from ..text.default_rules import default_specs
+from ..text.default_rules import word_rules
 from ..text.label_model import BalanceModel
 from ..text.rule_files import read_rules
-from ..text.rules import ABSTAIN, CLEAN, OFFENSIVE, LabellingFunction, apply_rules, build_rules
+from ..text.rules import ABSTAIN, CLEAN, OFFENSIVE, LabellingFunction, apply_rules
 
-# %% ../../nbs/classifier/hints.ipynb #3177f861
+# %% ../../nbs/classifier/hints.ipynb #4ee9c57e
 BELIEVED = 0.9
 MANY_RULES = 10  # among so many, agreement says more than one vote does
 
@@ -43,7 +43,7 @@ def with_hints(data: Rows, rules: Sequence[LabellingFunction] | str | Path, sett
         raise UserError("Rules vote offensive or clean, so they cannot teach categories. Leave out one or the other.")
     rows = sampled(np.flatnonzero(np.isnan(data.hints)), settings.seed)
     texts, hints = data[rows].texts, data.hints.copy()
-    votes = apply_rules(rules := [*rules, *build_rules(default_specs(settings.words, english=False))], texts)
+    votes = apply_rules(rules := [*rules, *word_rules(settings.words)], texts)
     if len(rows) and (votes == ABSTAIN).all():
         raise UserError("None of the rules votes on any text. Check them with: offrepro label FILE --rules FILE.py")
     scores, is_silent = BalanceModel(rules).fit(votes).scores(votes), (votes == ABSTAIN).all(1)

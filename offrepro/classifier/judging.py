@@ -13,7 +13,6 @@ import numpy as np
 
 from .blending import balance_shift
 from .learning import SMALLEST_POOL, Result, Rows
-from .reader import Batch
 from .scorer import Scorer
 from ..core.texts import even_sample
 from ..models.metrics import category_results, f1_interval
@@ -41,7 +40,7 @@ def _estimate(scorer: Scorer, labels: np.ndarray, scores: np.ndarray) -> dict[st
     value, low, high = f1_interval(labels[:, 0], scores[:, 0])
     return {"macro_f1": value, "low": low, "high": high, "rows": len(labels)}
 
-# %% ../../nbs/classifier/judging.ipynb #af53be8b
+# %% ../../nbs/classifier/judging.ipynb #54e213bf
 NOTABLE_SHIFT = -0.7  # in logits: half the odds
 
 
@@ -50,7 +49,7 @@ def _queue_shift(scorer: Scorer, data: Rows, labels: np.ndarray) -> float:
     if scorer.kind != "binary" or len(pool) < SMALLEST_POOL or not np.sum(labels == 1) > np.sum(labels == 0) > 0:
         return 0.0
     texts = even_sample(data[pool].texts)
-    shift = balance_shift(scorer.batch_logits(Batch(scorer.reader, scorer.reader.fold(texts)))[:, 0], len(pool), labels)
+    shift = balance_shift(scorer.batch_logits(scorer.reader.read(texts))[:, 0], len(pool), labels)
     return shift if shift < NOTABLE_SHIFT else 0.0
 
 

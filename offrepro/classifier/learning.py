@@ -7,7 +7,7 @@ __all__ = ['FEWEST_TO_LEARN', 'READY_SHARE', 'MOST_POOL', 'HINTED_WEIGHTS', 'HIN
            'LEAST_READY', 'MOST_READY', 'TOLERATED_LAG', 'SMALLEST_POOL', 'SUPERVISED', 'STRAY_SHARE', 'STRAY_ROWS',
            'Rows', 'rows_of', 'Result', 'NothingToLearn', 'sampled', 'output_labels', 'learn']
 
-# %% ../../nbs/classifier/learning.ipynb #1f822ebb
+# %% ../../nbs/classifier/learning.ipynb #abc7b2cf
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -30,10 +30,10 @@ from ..core.texts import even_sample
 from ..models.linear import Blend
 from ..models.metrics import log_loss, macro_f1
 from ..models.thresholds import expected_cut
-from ..text.default_rules import default_specs
+from ..text.default_rules import word_rules
 from ..text.duplicates import twin_groups
 from ..text.languages import common_languages, language_name, language_of
-from ..text.rules import OFFENSIVE, build_rules, cast_votes
+from ..text.rules import OFFENSIVE, cast_votes
 
 # %% ../../nbs/classifier/learning.ipynb #a8b922c0
 @dataclass(frozen=True, kw_only=True)
@@ -72,7 +72,7 @@ class Result:
 class NothingToLearn(UserError):
     "There are neither labels nor a teacher for these texts."
 
-# %% ../../nbs/classifier/learning.ipynb #2d5cabc8
+# %% ../../nbs/classifier/learning.ipynb #f6c8e56b
 FEWEST_TO_LEARN = 3  # texts of a language
 READY_SHARE = 0.1  # of the texts, in its languages, for the ready model to be of use
 
@@ -81,7 +81,7 @@ def _accused(pool: Rows, words: Sequence[str]) -> list[str]:
     "The texts that the user's rules or `words` call offensive."
     is_accused = pool.hints >= 0.5
     if words:
-        is_accused |= (cast_votes(build_rules(default_specs(words, english=False)), pool.texts) == OFFENSIVE).any(1)
+        is_accused |= (cast_votes(word_rules(words), pool.texts) == OFFENSIVE).any(1)
     return pool[is_accused].texts
 
 

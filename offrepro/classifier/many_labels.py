@@ -14,7 +14,6 @@ from typing import TypeVar
 
 import numpy as np
 
-from .reader import Batch
 from .scorer import FastModel
 from .workbench import CONTEXT
 from ..core.compiled import kernel
@@ -69,7 +68,7 @@ def _learn_rows(
             state[column, 0] += step * state[column, 2]
             state[column, 2] /= 1 + CERTAINTY * curvature * state[column, 2]
 
-# %% ../../nbs/classifier/many_labels.ipynb #1e6f4f17
+# %% ../../nbs/classifier/many_labels.ipynb #d0691d12
 Result = TypeVar("Result")
 
 
@@ -86,7 +85,7 @@ def _counts(model: FastModel, batch: Corpus) -> np.ndarray:
 def _inputs(model: FastModel, batch: Corpus) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     "The n-grams of each row's worst passage, and the row's logit and label."
     reader = model.reader
-    read = Batch(reader, reader.fold(batch.texts))
+    read = reader.read(batch.texts)
     ngrams = reader.hashed(without_groups(model.worst_passages(read, CONTEXT)))
     return *ngrams, model.batch_logits(read), batch.labels.astype(float)
 

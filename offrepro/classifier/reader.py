@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['CHARS', 'VARIANTS', 'Signals', 'Reader', 'Batch']
 
-# %% ../../nbs/classifier/reader.ipynb #68a5a17f
+# %% ../../nbs/classifier/reader.ipynb #5b0357db
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -14,14 +14,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from .knowledge import Knowledge
-from ..models.hashing import Ngrams, Words, current_alphabet, hash_ngrams, split_words
+from ..models.hashing import Coded, Ngrams, Words, current_alphabet, hash_ngrams, split_words
 from ..text.folding import Folding
 from ..text.languages import foreign_languages
 
 if TYPE_CHECKING:
     from offrepro.text.rules import Rule, RuleSpec
 
-# %% ../../nbs/classifier/reader.ipynb #4435ecd3
+# %% ../../nbs/classifier/reader.ipynb #608fcfb2
 CHARS = (3, 5)  # the lengths of character n-grams
 VARIANTS = dict(zip("άέήίόύώϊϋΐΰςёأإآةى", "αεηιουωιυιυσеاااهي", strict=True))
 Signals = dict[str, np.ndarray]
@@ -47,7 +47,7 @@ class Reader:
         lower[list(map(ord, self.variants))] = list(map(ord, self.variants.values()))
         return lower[self.alphabet >> 2] << 2 | self.alphabet & 3
 
-    def split(self, texts: Sequence[str]) -> Words:
+    def split(self, texts: Sequence[str] | Coded) -> Words:
         "The words of folded texts."
         return split_words(texts, self._hashed_as)
 
@@ -71,6 +71,10 @@ class Reader:
             texts = without_allowed(texts, self.allowed)
         return texts
 
+    def read(self, texts: Sequence[str]) -> "Batch":
+        "A batch of texts as they were written."
+        return Batch(self, self.folding.coded(texts) if self.folding and not self.allowed else self.fold(texts))
+
     def rule_signals(self, texts: Sequence[str]) -> Signals:
         "The rules' joint evidence on folded texts, under the name `rules`, and whether each one fires."
         if not self.specs:
@@ -82,15 +86,25 @@ class Reader:
         fired = {spec.name: column for spec, column in zip(self.specs, votes.T != ABSTAIN, strict=True)}
         return {"rules": joint_evidence(votes, [spec.odds for spec in self.specs], self.assumed_recall), **fired}
 
-# %% ../../nbs/classifier/reader.ipynb #6cc7a340
+# %% ../../nbs/classifier/reader.ipynb #a4f9650b
 class Batch:  # `cached_property` would make threads take turns, before Python 3.12
     "Folded texts, and what a reader makes of them."
 
-    def __init__(self, reader: Reader, texts: Sequence[str]) -> None:
-        self.reader, self.texts = reader, texts
+    def __init__(self, reader: Reader, texts: Sequence[str] | Coded) -> None:
+        self.reader, self._texts = reader, texts
         self._signals: Signals | None = None
         self._ngrams: dict[tuple[int, int], Ngrams] = {}
         self.words: Words = reader.split(texts)
+
+    def __len__(self) -> int:
+        return len(self.words.offsets) - 1
+
+    @property
+    def texts(self) -> Sequence[str]:
+        "The folded texts. Only rules and transformers need them."
+        if isinstance(self._texts, Coded):
+            self._texts = self._texts.texts()
+        return self._texts
 
     def ngrams(self, chars: tuple[int, int]) -> Ngrams:
         "The n-grams of the distinct words."
@@ -103,12 +117,12 @@ class Batch:  # `cached_property` would make threads take turns, before Python 3
         if self._signals is None:
             knowledge = self.reader.knowledge
             ready = knowledge.signals(self.words, self.ngrams(CHARS)) if knowledge else {}
-            self._signals = self.reader.rule_signals(self.texts) | ready
+            self._signals = self.reader.rule_signals(self.texts if self.reader.specs else []) | ready
         return self._signals
 
     def foreign(self, written: Sequence[str]) -> np.ndarray:
         "Each text's language if the model has not learnt it, or else an empty string. `written` has them unfolded."
         folding, languages = self.reader.folding, self.reader.languages
         if not folding or not languages:
-            return np.full(len(self.texts), "", dtype=object)
+            return np.full(len(self), "", dtype=object)
         return foreign_languages(written, self.words, folding.knows(self.words), languages)

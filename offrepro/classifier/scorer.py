@@ -23,7 +23,7 @@ from ..models.hashing import table_logits
 from ..models.passages import Passages, Reading
 from ..models.thresholds import BEND_WIDTH, class_scores, sigmoid, to_scores
 
-# %% ../../nbs/classifier/scorer.ipynb #e94d154d
+# %% ../../nbs/classifier/scorer.ipynb #68efaf4c
 @dataclass(kw_only=True)
 class FastModel:
     "One logit for each text. `table` holds each n-gram's weight and squared scale, and `weights` those of signals."
@@ -37,7 +37,7 @@ class FastModel:
 
     def signal_logits(self, batch: Batch) -> np.ndarray:
         "What the intercept and the reader's signals add to the log-odds."
-        logits = np.full(len(batch.texts), self.intercept, dtype=float)
+        logits = np.full(len(batch), self.intercept, dtype=float)
         for name, weight in self.weights.items():
             logits += weight * batch.signals()[name]
         return logits
@@ -66,7 +66,7 @@ class FastModel:
 
     def logits(self, texts: Sequence[str]) -> np.ndarray:
         "The log-odds of texts as they were written."
-        return self.batch_logits(Batch(self.reader, self.reader.fold(texts)))
+        return self.batch_logits(self.reader.read(texts))
 
 # %% ../../nbs/classifier/scorer.ipynb #7c9d5fe8
 Kind = Literal["binary", "columns", "classes"]
@@ -89,7 +89,7 @@ class Answers(NamedTuple):
     foreign: np.ndarray
     categories: np.ndarray
 
-# %% ../../nbs/classifier/scorer.ipynb #ccdc8f78
+# %% ../../nbs/classifier/scorer.ipynb #57a7bb77
 @dataclass(kw_only=True)
 class Scorer:
     "Fast models that share a reader, the transformer if there is one, the thresholds, and notes on the training."
@@ -122,7 +122,7 @@ class Scorer:
 
     def _answer(self, with_categories: bool, texts: list[str]) -> Answers:
         with ALLOWANCE.job(sum(map(len, texts))):
-            batch = Batch(self.reader, self.reader.fold(texts))
+            batch = self.reader.read(texts)
             logits, foreign = self.batch_logits(batch), batch.foreign(texts)
         is_blank = ~np.fromiter(map(str.strip, texts), bool, len(texts))
         logits[is_blank, : None if self.kind == "columns" else 1] = BLANK_LOGIT
@@ -145,7 +145,7 @@ class Scorer:
         "Each text's language if the model has not learnt it, or else an empty string."
 
         def of_batch(part: list[str]) -> np.ndarray:
-            return Batch(self.reader, self.reader.fold(part)).foreign(part)
+            return self.reader.read(part).foreign(part)
 
         return np.concatenate([np.zeros(0, object), *parallel_map(of_batch, text_batches(texts), threads=True)])
 

@@ -57,7 +57,7 @@ def emoji_names(fold: Callable[[Sequence[str]], Sequence[str]]) -> dict[str, str
     named = zip(fold(symbols), preprocess(symbols, ["emoji"]), strict=True)
     return {symbol: f" {name} " for symbol, name in named if not any(c.isascii() or c.isalnum() for c in symbol)}
 
-# %% ../../nbs/classifier/tuned.ipynb #2b4c4ff2
+# %% ../../nbs/classifier/tuned.ipynb #458a8a94
 WINDOW = 400  # characters: about 100 tokens, and more than any tweet
 OVERLAP = 0.25
 READING_CONTEXT, TRAINING_CONTEXT = 4, 30  # words on either side of a passage; the second about fills a window
@@ -72,7 +72,7 @@ def windows(text: str, size: int) -> list[str]:
 
 def to_learn_from(texts: Sequence[str], fast: FastModel) -> list[str]:
     "The folded texts, with each long one cut to its worst passage."
-    batch = Batch(fast.reader, fast.reader.fold(texts))
+    batch = fast.reader.read(texts)
     excerpts = fast.worst_passages(batch, TRAINING_CONTEXT)
     return [excerpt if len(text) > WINDOW else text for text, excerpt in zip(batch.texts, excerpts, strict=True)]
 

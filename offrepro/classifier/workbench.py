@@ -16,7 +16,7 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from .knowledge import OTHER_LANGUAGE
-from .reader import CHARS, VARIANTS, Batch, Reader
+from .reader import CHARS, VARIANTS, Reader
 from .ready import ready_scorer
 from .scorer import FastModel
 from ..core.parallel import parallel_map
@@ -148,13 +148,13 @@ class Workbench:
             head.table_[:, 0] -= excess @ directions
         return head
 
-# %% ../../nbs/classifier/workbench.ipynb #20c0b91f
+# %% ../../nbs/classifier/workbench.ipynb #e08614dd
 def read_texts(texts: Sequence[str], settings: Settings) -> tuple[Reader, list[str], dict[str, np.ndarray]]:
     "A reader for `texts`, the texts as it folds them, and its signals."
     reader = learn_reader(texts, settings)
 
     def read(part: list[str]) -> tuple[Sequence[str], dict[str, np.ndarray]]:
-        batch = Batch(reader, reader.fold(part))
+        batch = reader.read(part)
         return batch.texts, batch.signals()
 
     parts = list(parallel_map(read, text_batches(texts), threads=True))

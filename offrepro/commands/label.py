@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['chosen_rules', 'label_file', 'summary_text']
 
-# %% ../../nbs/commands/label.ipynb #34346e7a
+# %% ../../nbs/commands/label.ipynb #6a48dfcc
 from collections.abc import Mapping, Sequence
 from functools import partial
 
@@ -17,12 +17,12 @@ from .streaming import Extended, Stream, waiting_for_the_last
 from ..core.columns import UNLABELLED, as_labels, label_column
 from ..core.errors import UserError, table_text
 from ..core.writing import add_columns
-from ..text.default_rules import default_rules, default_specs
+from ..text.default_rules import default_rules, word_rules
 from ..text.label_model import BalanceModel
 from ..text.rule_files import VoteSummary, read_rules
-from ..text.rules import LabellingFunction, apply_rules, are_slow, batch_rows, build_rules
+from ..text.rules import LabellingFunction, apply_rules, are_slow, batch_rows
 
-# %% ../../nbs/commands/label.ipynb #d29f2a13
+# %% ../../nbs/commands/label.ipynb #a92f1e73
 def chosen_rules(name: str, words: Sequence[str]) -> Sequence[LabellingFunction]:
     "The rule set `blog` or `default`, or the rules in a Python file, with the user's `words`."
     if name == "blog":
@@ -31,7 +31,7 @@ def chosen_rules(name: str, words: Sequence[str]) -> Sequence[LabellingFunction]
         return rule_set(name, words)
     if name == "default":
         return default_rules(words)
-    return [*read_rules(name), *build_rules(default_specs(words, english=False))]
+    return [*read_rules(name), *word_rules(words)]
 
 
 def _labels(rows: pl.DataFrame, name: str | None, meanings: Mapping[str, int] | None) -> np.ndarray:

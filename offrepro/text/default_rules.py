@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['LONG_TEXT', 'ENGLISH_SHARE', 'EVERYDAY_WORDS', 'EVERYDAY_SHARE', 'lexicon', 'english_specs', 'default_specs',
-           'default_rules', 'english_counts', 'is_english', 'group_patterns', 'without_groups']
+           'default_rules', 'word_rules', 'english_counts', 'is_english', 'group_patterns', 'without_groups']
 
 # %% ../../nbs/text/default_rules.ipynb #386f0be8
 import json
@@ -81,7 +81,7 @@ def english_specs() -> tuple[RuleSpec, ...]:
         RuleSpec("long_text", CLEAN, odds=2, longer_than=LONG_TEXT),
     )
 
-# %% ../../nbs/text/default_rules.ipynb #b48dc2f5
+# %% ../../nbs/text/default_rules.ipynb #c5558760
 def default_specs(words: Sequence[str] = (), english: bool = True) -> list[RuleSpec]:
     "The English rules if they apply, and one more for the user's `words`."
     specs = list(english_specs()) if english else []
@@ -93,6 +93,11 @@ def default_specs(words: Sequence[str] = (), english: bool = True) -> list[RuleS
 def default_rules(words: Sequence[str] = ()) -> list[Rule]:
     "The corrected rules, with one more for the user's `words`."
     return build_rules(default_specs(words))
+
+
+def word_rules(words: Sequence[str]) -> list[Rule]:
+    "The rule for the user's `words` alone, or none if there are none."
+    return build_rules(default_specs(words, english=False))
 
 # %% ../../nbs/text/default_rules.ipynb #ed85267f
 _COMMON = "the|and|you|your|this|that|with|what|are|not|it|of|to|have|for|my"

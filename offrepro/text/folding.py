@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Folding']
 
-# %% ../../nbs/text/folding.ipynb #104a78fd
+# %% ../../nbs/text/folding.ipynb #7a45af04
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -13,7 +13,7 @@ from itertools import chain, product
 
 import numpy as np
 
-from ..models.hashing import LETTER, SPACE, Words, as_codes, current_alphabet
+from ..models.hashing import LETTER, SPACE, Coded, Words, as_codes, current_alphabet
 from offrepro.text.folding_letters import (
     ALPHA,
     BLANK,
@@ -38,7 +38,7 @@ from offrepro.text.folding_vocabulary import (
     are_known,
 )
 
-# %% ../../nbs/text/folding.ipynb #7a89ab78
+# %% ../../nbs/text/folding.ipynb #0391ba1a
 def _enter(table: np.ndarray, pairs: Mapping[str, str]) -> None:
     table[as_codes(list(pairs))[0]] = as_codes(list(pairs.values()))[0]
 
@@ -100,7 +100,8 @@ class Folding:
         "Whether each distinct word is a familiar one."
         return are_known(words.spellings, words.ends, self._tables, self._costs[0])
 
-    def __call__(self, texts: Sequence[str]) -> list[str]:
+    def coded(self, texts: Sequence[str]) -> Coded:
+        "The folded texts, for a caller that may never need them as strings."
         tables, is_ascii = self._tables, all(map(str.isascii, texts))
         codes, ends = replace_characters(*as_codes(texts), tables)
         if not is_ascii:
@@ -109,5 +110,7 @@ class Folding:
             codes, ends = repair_words(codes, ends, tables, *self._costs)
         if not is_ascii:
             codes, ends = move_pictures(codes, ends, tables.kinds)
-        joined, bounds = str(codes.data, "utf-32-le"), [0, *ends.tolist()]
-        return list(map(joined.__getitem__, map(slice, bounds, bounds[1:])))
+        return Coded(codes, ends)
+
+    def __call__(self, texts: Sequence[str]) -> list[str]:
+        return self.coded(texts).texts()

@@ -51,7 +51,7 @@ def common_languages(texts: Sequence[str], fewest: float) -> list[str]:
     least = max(fewest * len(sample) / max(1, len(texts)), SMALLEST_SHARE * found.total())
     return [code for code, count in found.most_common() if count >= min(least, found.total() / 2)]
 
-# %% ../../nbs/text/languages.ipynb #55f47f76
+# %% ../../nbs/text/languages.ipynb #e2ca4312
 FAMILIAR_SHARE, STRANGE_SHARE = 0.7, 0.35  # of a text's letters, in words that the model knows
 FEWEST_TO_GUESS = 10  # letters
 
@@ -60,7 +60,7 @@ def foreign_languages(texts: Sequence[str], words: Words, is_known: np.ndarray, 
     "Each text's language if it is not `learnt`, or else an empty string. `is_known` marks distinct `words`."
     every, known = words.letters(is_known)
     foreign = np.full(len(texts), "", dtype=object)
-    for row in np.flatnonzero(known < FAMILIAR_SHARE * every).tolist():
+    for row in (known < FAMILIAR_SHARE * every).nonzero()[0].tolist():
         is_strange = every[row] >= FEWEST_TO_GUESS and known[row] < STRANGE_SHARE * every[row]
         language = language_of(texts[row], guess=bool(is_strange))
         if language != NO_LANGUAGE and language not in learnt:
