@@ -74,7 +74,7 @@ def test_a_layer_has_torchs_gradients():
         for output in [layer(states), rounded]
     ]
     errors = [float(((own - exact).norm() / exact.norm()).detach()) for exact, own in zip(*results, strict=True)]
-    assert 0 < min(errors[:3]) and max(errors) < 0.025
+    assert min(errors[:3]) > 0 and max(errors) < 0.025
 
 
 @pytest.mark.parametrize("as_published", [False, True])

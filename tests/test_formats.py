@@ -66,7 +66,7 @@ def test_editing_the_packages_word_lists_and_odds_or_folding_moves_no_saved_mode
     names = [name for name in MODELS if not name.endswith("best")]
     program = (
         "import json, sys; from offrepro import load; from offrepro.text.default_rules import english_specs; "
-        "from offrepro.text.folding_vocabulary import Costs; "
+        "from offrepro.text.folding_words import Costs; "
         "assert english_specs()[0].odds == 420 and Costs().join == 18; "
         "print([load(folder).scores(texts).tolist() for folder, texts in zip(sys.argv[1:], json.load(sys.stdin))])"
     )

@@ -12,7 +12,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from offrepro import OffenseClassifier, load
-from offrepro.classifier.reader import Batch
 from offrepro.classifier.ready import READY_FOLDER, ready_scorer
 from offrepro.core.compiled import _is_interpreted
 from offrepro.core.reading import read_table

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Phrases', 'OffenseClassifier', 'load']
 
-# %% ../../nbs/classifier/estimator.ipynb #a2dd866d
+# %% ../../nbs/classifier/estimator.ipynb #180b18ad
 import secrets
 import warnings
 from collections import Counter
@@ -17,11 +17,10 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from sklearn.exceptions import NotFittedError
 
-from .explaining import LOWERING, RAISING, word_effects
-from .knowledge import CATEGORIES
+from .reader import CATEGORIES
 from .ready import ready_scorer
 from .saving import load_scorer, save_scorer
-from .scorer import Scorer
+from .scorer import LOWERING, RAISING, Scorer, word_effects
 from .targets import Targets, as_targets, check_categories, labels_for
 from ..core.columns import UNLABELLED, is_signed
 from ..core.errors import UserError, libraries_present

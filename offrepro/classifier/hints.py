@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['BELIEVED', 'MANY_RULES', 'with_hints']
 
-# %% ../../nbs/classifier/hints.ipynb #11e9b238
+# %% ../../nbs/classifier/hints.ipynb #6be0d9ea
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -17,10 +17,9 @@ from .ready import ready_scorer
 from .scorer import Scorer
 from .workbench import Settings
 from ..core.errors import UserError
-from ..text.allowing import allow_patterns
 from ..text.default_rules import word_rules
 from ..text.label_model import BalanceModel
-from ..text.rule_files import read_rules
+from ..text.own_rules import allow_patterns, read_rules
 from ..text.rules import ABSTAIN, CLEAN, OFFENSIVE, LabellingFunction, apply_rules
 
 # %% ../../nbs/classifier/hints.ipynb #4ee9c57e

@@ -7,7 +7,7 @@ __all__ = ['FEWEST_TO_LEARN', 'READY_SHARE', 'MOST_POOL', 'HINTED_WEIGHTS', 'HIN
            'LEAST_READY', 'MOST_READY', 'TOLERATED_LAG', 'SMALLEST_POOL', 'SUPERVISED', 'STRAY_SHARE', 'STRAY_ROWS',
            'Rows', 'rows_of', 'Result', 'NothingToLearn', 'sampled', 'output_labels', 'learn']
 
-# %% ../../nbs/classifier/learning.ipynb #abc7b2cf
+# %% ../../nbs/classifier/learning.ipynb #48780c03
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -16,8 +16,8 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from .blending import deal_folds
-from .knowledge import CATEGORIES, READY
 from .many_labels import refine, sample_rows
+from .reader import CATEGORIES, READY
 from .ready import ready_scorer, share_seen
 from .scorer import FastModel
 from .targets import Targets, has_both_classes

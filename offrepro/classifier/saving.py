@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['FORMAT', 'Content', 'Arrays', 'locked', 'save_scorer', 'load_scorer']
 
-# %% ../../nbs/classifier/saving.ipynb #ed8104b1
+# %% ../../nbs/classifier/saving.ipynb #30cebacb
 import hashlib
 import json
 import shutil
@@ -21,8 +21,7 @@ import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
-from .knowledge import Knowledge
-from .reader import Reader
+from .reader import Knowledge, Reader
 from .scorer import FastModel, Scorer
 from ..core.errors import UserError, libraries_present
 from ..core.storage import claim_folder, file_digest, write_text
@@ -128,7 +127,7 @@ def _scorer(content: Content, weights: Path) -> Scorer:
             content["tuned"] = load_tuned(weights / "transformer", content["tuned"])
     return Scorer(outputs=outputs, **content)
 
-# %% ../../nbs/classifier/saving.ipynb #910337ad
+# %% ../../nbs/classifier/saving.ipynb #60660898
 def _from_format_1(content: Content) -> Content:
     from offrepro.text.rules import Spelling, word_patterns
 
@@ -137,7 +136,12 @@ def _from_format_1(content: Content) -> Content:
     specs = frozen["english_rules"] if fast.pop("english") else []
     if words := fast.pop("words"):
         specs.append(frozen["user_words"] | {"word_patterns": word_patterns(words, Spelling(**frozen["spelling"]))})
-    content["reader"] = {"specs": specs, "assumed_recall": frozen["assumed_recall"], "chars": frozen["ngrams"]["chars"]}
+    content["reader"] = {
+        "specs": specs,
+        "assumed_recall": frozen["assumed_recall"],
+        "chars": frozen["ngrams"]["chars"],
+        "variants": {},
+    }
     content["outputs"] = [{"weights": fast["rule_weights"], "intercept": fast["intercept"], "passages": None}]
     content["cuts"] = [content.pop("cut")]
     if tuned:

@@ -7,7 +7,7 @@ __all__ = ['FEW_LABELS', 'FEWEST_FOR_TOPICS', 'SUPERVISED_C', 'ENOUGH_HELD_OUT',
            'INTERCEPT_SPREAD', 'BESIDE_READY', 'PLAIN_TEXT', 'MARGINS', 'FIRST_SHARE', 'LEAST_WEIGHT', 'Task',
            'Learned', 'with_labels']
 
-# %% ../../nbs/classifier/with_labels.ipynb #2e8309d5
+# %% ../../nbs/classifier/with_labels.ipynb #5c9e58e6
 from dataclasses import dataclass, field, replace
 from math import ceil
 from typing import Literal
@@ -17,7 +17,7 @@ from scipy.sparse import csr_matrix
 from scipy.special import logit
 
 from .blending import FOLDS, held_out_logits
-from .knowledge import CATEGORIES, READY
+from .reader import CATEGORIES, READY
 from .scorer import FastModel
 from .without_labels import RULES_ALONE, USER_WORDS, Taught, passage_share
 from .workbench import Workbench, as_model, summed

@@ -7,7 +7,7 @@ __all__ = ['SHARES', 'SHARE_BESIDE_READY', 'MOST_HIDDEN', 'IMAGINARY_HIDDEN', 'U
            'WEAK_C', 'STUDENT_WEIGHTS', 'UNKNOWN_MARGIN', 'CUT_LIMITS', 'FEWEST_TO_IMITATE', 'passage_share', 'Taught',
            'weak_head', 'without_labels']
 
-# %% ../../nbs/classifier/without_labels.ipynb #eb5d685d
+# %% ../../nbs/classifier/without_labels.ipynb #15d98610
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import takewhile
@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit, logit
 
-from .knowledge import READY
+from .reader import READY
 from .workbench import Settings, Workbench
 from ..models.linear import Blend, NgramHead
 from ..models.passages import Reading

@@ -6,7 +6,7 @@
 __all__ = ['DENSE_SCRIPTS', 'DENSE_CHARS', 'MIXED_CHARS', 'SOME_DENSE', 'MOSTLY_DENSE', 'CONTEXT', 'FEWEST_IN_A_LANGUAGE',
            'Settings', 'learn_reader', 'Workbench', 'read_texts', 'summed', 'as_model']
 
-# %% ../../nbs/classifier/workbench.ipynb #44a3dce5
+# %% ../../nbs/classifier/workbench.ipynb #8cbbd7f8
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass, replace
@@ -15,8 +15,7 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from .knowledge import OTHER_LANGUAGE
-from .reader import CHARS, VARIANTS, Reader
+from .reader import CHARS, OTHER_LANGUAGE, Reader
 from .ready import ready_scorer
 from .scorer import FastModel
 from ..core.parallel import parallel_map
@@ -25,14 +24,14 @@ from ..models.hashing import COLUMNS, Ngrams, as_codes
 from ..models.linear import Blend, NgramHead, as_matrix, inverse_frequency
 from ..models.passages import Reading, usual_passages
 from ..models.topics import ngram_vectors
-from ..text.allowing import allow_patterns
 from ..text.default_rules import default_specs, without_groups
 from ..text.folding_learning import learn_folding
 from ..text.label_model import ASSUMED_RECALL
 from ..text.languages import common_languages, language_of
+from ..text.own_rules import allow_patterns
 from ..text.rules import OFFENSIVE
 
-# %% ../../nbs/classifier/workbench.ipynb #a3cb5c18
+# %% ../../nbs/classifier/workbench.ipynb #6b388c27
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     "Whether to start from the `ready` model, whether the texts are `english`, the user's lists, and the seed."
@@ -60,7 +59,7 @@ def _ngram_lengths(texts: Sequence[str]) -> tuple[int, int]:
 
 def learn_reader(texts: Sequence[str], settings: Settings) -> Reader:
     "The reader for a model of `texts`. It does not know its languages yet."
-    ready = ready_scorer().reader if settings.ready else Reader(variants=VARIANTS)
+    ready = ready_scorer().reader if settings.ready else Reader()
     folding = learn_folding(texts, [*settings.words, *settings.allow], settings.english, start=ready.folding)
 
     def also_folded(entries: Sequence[str]) -> list[str]:

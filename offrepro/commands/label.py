@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['chosen_rules', 'label_file', 'summary_text']
 
-# %% ../../nbs/commands/label.ipynb #6a48dfcc
+# %% ../../nbs/commands/label.ipynb #1299b733
 from collections.abc import Mapping, Sequence
 from functools import partial
 
@@ -19,7 +19,7 @@ from ..core.errors import UserError, table_text
 from ..core.writing import add_columns
 from ..text.default_rules import default_rules, word_rules
 from ..text.label_model import BalanceModel
-from ..text.rule_files import VoteSummary, read_rules
+from ..text.own_rules import VoteSummary, read_rules
 from ..text.rules import LabellingFunction, apply_rules, are_slow, batch_rows
 
 # %% ../../nbs/commands/label.ipynb #a92f1e73

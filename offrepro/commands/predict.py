@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['SLOW_BATCH_ROWS', 'Wishes', 'check_languages', 'predict_file']
 
-# %% ../../nbs/commands/predict.ipynb #b3ee44b6
+# %% ../../nbs/commands/predict.ipynb #9ee1d339
 from collections import Counter
 from dataclasses import dataclass
 from functools import partial
@@ -14,10 +14,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from ..classifier.explaining import explain
-from ..classifier.knowledge import CATEGORIES
+from ..classifier.reader import CATEGORIES
 from ..classifier.ready import ready_scorer
-from ..classifier.scorer import DECIMALS, Scorer
+from ..classifier.scorer import DECIMALS, Scorer, explain
 from .streaming import Extended, Stream, waiting_for_the_last
 from ..core.errors import UserError, inform
 from ..core.texts import BATCH_ROWS

@@ -6,7 +6,7 @@
 __all__ = ['Recipes', 'XLM_R', 'ROBERTA', 'MPNET', 'LOWER_EIGHT', 'RECIPES', 'TINY', 'SETTINGS', 'BATCH_SIZE', 'HALF_A_STEP',
            'TABLES', 'FIGURES', 'DEVIATIONS', 'Settings', 'trial', 'experiment', 'recipes_table', 'claims']
 
-# %% ../../nbs/beyond/recipes.ipynb #8434ea7b
+# %% ../../nbs/beyond/recipes.ipynb #5b3554f1
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -18,15 +18,14 @@ from scipy.special import logit
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_predict
 
+from ..classifier.best_effort import SENTENCE_MODEL
 from ..classifier.estimator import OffenseClassifier
-from ..classifier.frozen import SENTENCE_MODEL
 from ..classifier.tuned import Preparation, emoji_names
 from ..core.corpus import Corpus
 from ..models.fine_tuning import fine_tuner
 from ..models.metrics import auc, best_cut, log_loss
 from ..models.text_model import TextModel
-from ..models.transformer import TINY_BERT
-from ..ready.teacher import TOXIC_BERT
+from ..models.transformer import TINY_BERT, TOXIC_BERT
 from ..study.records import Records, Run, Study, predictions
 from ..study.results import Drawing, rows_by_arm
 from ..study.verdicts import Finding

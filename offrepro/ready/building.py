@@ -9,7 +9,7 @@ __all__ = ['LANGUAGES', 'NATIVE_LETTERS', 'FEWEST_USES', 'SHORTEST_RUDE_WORD', '
            'Heads', 'TAUGHT_SOURCES', 'rude_words', 'ready_folding', 'material_of', 'ngram_table', 'network_targets',
            'teach', 'build_ready', 'sentence_heads', 'write_ready']
 
-# %% ../../nbs/ready/building.ipynb #7d7bb84a
+# %% ../../nbs/ready/building.ipynb #b53e6101
 import json
 import shutil
 import tempfile
@@ -21,9 +21,16 @@ import numpy as np
 import polars as pl
 from sklearn.preprocessing import normalize
 
-from ..classifier.frozen import HEADS_FILE, SENTENCE_MODEL, linear_head
-from ..classifier.knowledge import CATEGORIES, NETWORK_OUTPUTS, OTHER_LANGUAGE, READY, Knowledge
-from ..classifier.reader import CHARS, VARIANTS, Reader
+from ..classifier.best_effort import HEADS_FILE, SENTENCE_MODEL, linear_head
+from offrepro.classifier.reader import (
+    CATEGORIES,
+    CHARS,
+    NETWORK_OUTPUTS,
+    OTHER_LANGUAGE,
+    READY,
+    Knowledge,
+    Reader,
+)
 from ..classifier.ready import SEEN_FILE, sampled_keys
 from ..classifier.saving import save_scorer
 from ..classifier.scorer import FastModel, Scorer
@@ -31,15 +38,14 @@ from ..classifier.tuned import Preparation, emoji_names
 from ..models.hashing import COLUMNS
 from ..models.linear import as_matrix, class_counts, count_ratios, fit_logistic, inverse_frequency, scaled
 from ..models.passages import usual_passages
-from ..models.transformer import SentenceEncoder
+from ..models.transformer import TOXIC_BERT, SentenceEncoder
 from .lessons import OTHER_LANGUAGES, Data
 from .student import Material, Plan, as_network, borrowed_vectors, train_student
-from .teacher import TOXIC_BERT
 from ..text.folding import Folding
 from ..text.folding_learning import learn_folding
-from ..text.folding_vocabulary import Costs
+from ..text.folding_words import Costs
 
-# %% ../../nbs/ready/building.ipynb #0c48e39b
+# %% ../../nbs/ready/building.ipynb #2cc099e6
 LANGUAGES = ["en", *OTHER_LANGUAGES]
 NATIVE_LETTERS = "äöüåøçğış"
 FEWEST_USES = 4  # for a word to get a vector of its own; it sets the model's size
@@ -73,7 +79,7 @@ def ready_folding(lessons: pl.DataFrame) -> Folding:
 
 def material_of(texts: Sequence[str], is_entry: np.ndarray, lenders: Sequence[str]) -> Material:
     "Folded `texts` as words. `is_entry` marks the dictionary's. The first of `lenders` knows only English."
-    words = Reader(variants=VARIANTS).split(texts)
+    words = Reader().split(texts)
     is_common = np.bincount(words.numbers) >= FEWEST_USES
     is_common[words.numbers[np.repeat(is_entry, np.diff(words.offsets))]] = True
     common = [word.lower() for word, wanted in zip(words.distinct(), is_common, strict=True) if wanted]
@@ -81,7 +87,7 @@ def material_of(texts: Sequence[str], is_entry: np.ndarray, lenders: Sequence[st
     borrowed = [borrowed_vectors([*own, ""], name) for own, name in zip([english, common], lenders, strict=True)]
     return Material(words=words, ngrams=words.ngrams(CHARS), is_common=is_common, borrowed=np.hstack(borrowed))
 
-# %% ../../nbs/ready/building.ipynb #a7366cab
+# %% ../../nbs/ready/building.ipynb #7167b6b1
 TABLE_C, ENGLISH_WEIGHT, LEAST_EMPHASIS = 2, 0.5, 0.3
 TABLE_SHARES = {
     "words": 0.0,
@@ -100,7 +106,7 @@ def ngram_table(texts: Sequence[str], lessons: pl.DataFrame) -> np.ndarray:
     shares = lessons["source"].replace_strict(TABLE_SHARES, default=1.0).to_numpy()
     is_drawn = np.random.default_rng(0).random(len(lessons)) < shares
     rows = np.flatnonzero(is_drawn & lessons["offensive"].is_not_nan().to_numpy())
-    features = as_matrix(*Reader(variants=VARIANTS).hashed([texts[row][:LONGEST_LESSON] for row in rows.tolist()]))
+    features = as_matrix(*Reader().hashed([texts[row][:LONGEST_LESSON] for row in rows.tolist()]))
     targets, idf = lessons["offensive"].to_numpy()[rows], inverse_frequency(features)
     weights = (lessons["weight"].to_numpy() * np.where(lessons["language"] == "en", ENGLISH_WEIGHT, 1))[rows]
     emphasis = np.hypot(count_ratios(class_counts(features, targets)), LEAST_EMPHASIS) * (idf > 0)
@@ -129,7 +135,7 @@ def network_targets(lessons: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     )
     return targets_table, weights_table
 
-# %% ../../nbs/ready/building.ipynb #49692c12
+# %% ../../nbs/ready/building.ipynb #36fa85f1
 MIXTURES = np.array([[0.85, 0.25, -0.2], [0.4, 0.9, -0.9]])
 PASSAGE_SHARE = 0.8
 
@@ -155,7 +161,7 @@ def build_ready(
     texts = folding(lessons["text"].to_list())
     material = material_of(texts, (lessons["source"] == "words").to_numpy(), lenders)
     knowledge = teach(material, texts, lessons, plan or Plan())
-    reader = Reader(folding=folding, knowledge=knowledge, languages=LANGUAGES, variants=VARIANTS)
+    reader = Reader(folding=folding, knowledge=knowledge, languages=LANGUAGES)
     summary = {"labelled": 0, "offensive": 0, "unlabelled": 0, "used": [READY], "estimate": None}
     return Scorer(outputs=[FastModel(reader=reader, weights={READY: 1.0})], summary=summary)
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Folding']
 
-# %% ../../nbs/text/folding.ipynb #7a45af04
+# %% ../../nbs/text/folding.ipynb #de778400
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -30,7 +30,7 @@ from offrepro.text.folding_letters import (
     unify_scripts,
 )
 from .folding_repair import repair_words
-from offrepro.text.folding_vocabulary import (
+from offrepro.text.folding_words import (
     DIRECTORY_SHIFT,
     NEVER,
     SIEVE_SHIFT,

@@ -5,23 +5,28 @@
 # %% auto #0
 __all__ = ['LONGEST_STEP', 'UNSTRETCHED_RUNS', 'LONGEST_SCRAP', 'FEWEST_SIGNS', 'repair_words']
 
-# %% ../../nbs/text/folding_repair.ipynb #c7081d73
+# %% ../../nbs/text/folding_repair.ipynb #9e5d5011
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..core.compiled import helper, kernel
-from .folding_doubts import HASH, KNOWN, LONGEST_WORD, UNKNOWN, find_doubts, set_tolls
 from .folding_letters import ALPHA, SIGN, SPACE_CODE, Tables, append, script_of, slot
-from offrepro.text.folding_vocabulary import (
+from offrepro.text.folding_words import (
+    HASH,
+    KNOWN,
+    LONGEST_WORD,
     NEVER,
+    UNKNOWN,
     Costs,
     Spelling,
     count_bits,
+    find_doubts,
     followed_by,
     look_up,
     may_be_known,
     no_letters,
+    set_tolls,
 )
 
 # %% ../../nbs/text/folding_repair.ipynb #942d0d6e

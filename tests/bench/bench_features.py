@@ -10,7 +10,7 @@ from material import corpus, our_model, peers_folder, saved
 from timing import OFFREPRO, SCRATCH, in_a_process, timed, whole_process
 
 from offrepro import OffenseClassifier, load
-from offrepro.classifier.explaining import explain
+from offrepro.classifier.scorer import explain
 from offrepro.commands.evaluate import Labelled, evaluate
 from offrepro.core.corpus import Corpus
 from offrepro.preprocessing import preprocess
