@@ -668,6 +668,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
             'offrepro.core.parallel': { 'offrepro.core.parallel._executor': ('files/parallel.html#_executor', 'offrepro/core/parallel.py'),
                                         'offrepro.core.parallel._next_result': ( 'files/parallel.html#_next_result',
                                                                                  'offrepro/core/parallel.py'),
+                                        'offrepro.core.parallel.map_batches': ( 'files/parallel.html#map_batches',
+                                                                                'offrepro/core/parallel.py'),
                                         'offrepro.core.parallel.parallel_map': ( 'files/parallel.html#parallel_map',
                                                                                  'offrepro/core/parallel.py')},
             'offrepro.core.reading': { 'offrepro.core.reading.TableFile': ('files/reading.html#tablefile', 'offrepro/core/reading.py'),

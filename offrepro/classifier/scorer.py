@@ -6,7 +6,7 @@
 __all__ = ['Kind', 'DECIMALS', 'BLANK_LOGIT', 'WORDS_TRIED', 'RAISING', 'LOWERING', 'SMALLEST_EFFECT', 'FastModel', 'Transformer',
            'Answers', 'Scorer', 'word_effects', 'explain']
 
-# %% ../../nbs/classifier/scorer.ipynb #3fd2c49f
+# %% ../../nbs/classifier/scorer.ipynb #40d31f07
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -18,7 +18,7 @@ import numpy as np
 
 from .reader import CATEGORIES, CHARS, OTHER_LANGUAGE, READY, Batch, Reader
 from ..core.compiled import ALLOWANCE
-from ..core.parallel import parallel_map
+from ..core.parallel import map_batches
 from ..core.texts import Label, text_batches
 from ..models.hashing import table_logits
 from ..models.passages import Passages, Reading
@@ -90,7 +90,7 @@ class Answers(NamedTuple):
     foreign: np.ndarray
     categories: np.ndarray
 
-# %% ../../nbs/classifier/scorer.ipynb #57a7bb77
+# %% ../../nbs/classifier/scorer.ipynb #9fbda7d6
 @dataclass(kw_only=True)
 class Scorer:
     "Fast models that share a reader, the transformer if there is one, the thresholds, and notes on the training."
@@ -137,7 +137,7 @@ class Scorer:
     def answers(self, texts: Sequence[str], workers: int | None = None, *, categories: bool = False) -> Answers:
         "All that the model says of `texts`, from `workers` threads. A transformer uses every core by itself."
         answer = partial(self._answer, categories and self.reader.knowledge is not None)
-        parts = list(parallel_map(answer, text_batches(texts), 1 if self.tuned else workers, threads=True))
+        parts = map_batches(answer, texts, 1 if self.tuned else workers)
         if not parts:
             return Answers(*(array[:0] for array in answer([""])))
         return parts[0] if len(parts) == 1 else Answers(*map(np.concatenate, zip(*parts, strict=True)))
@@ -148,7 +148,7 @@ class Scorer:
         def of_batch(part: list[str]) -> np.ndarray:
             return self.reader.read(part).foreign(part)
 
-        return np.concatenate([np.zeros(0, object), *parallel_map(of_batch, text_batches(texts), threads=True)])
+        return np.concatenate([np.zeros(0, object), *map_batches(of_batch, texts)])
 
     def scores(self, texts: Sequence[str], workers: int | None = None) -> np.ndarray:
         "The probability of offence, or a column for each category."

@@ -6,7 +6,7 @@
 __all__ = ['DENSE_SCRIPTS', 'DENSE_CHARS', 'MIXED_CHARS', 'SOME_DENSE', 'MOSTLY_DENSE', 'CONTEXT', 'FEWEST_IN_A_LANGUAGE',
            'Settings', 'learn_reader', 'Workbench', 'read_texts', 'summed', 'as_model']
 
-# %% ../../nbs/classifier/workbench.ipynb #8cbbd7f8
+# %% ../../nbs/classifier/workbench.ipynb #4fd53854
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass, replace
@@ -18,8 +18,8 @@ from scipy.sparse import csr_matrix
 from .reader import CHARS, OTHER_LANGUAGE, Reader
 from .ready import ready_scorer
 from .scorer import FastModel
-from ..core.parallel import parallel_map
-from ..core.texts import even_sample, text_batches
+from ..core.parallel import map_batches
+from ..core.texts import even_sample
 from ..models.hashing import COLUMNS, Ngrams, as_codes
 from ..models.linear import Blend, NgramHead, as_matrix, inverse_frequency
 from ..models.passages import Reading, usual_passages
@@ -147,7 +147,7 @@ class Workbench:
             head.table_[:, 0] -= excess @ directions
         return head
 
-# %% ../../nbs/classifier/workbench.ipynb #e08614dd
+# %% ../../nbs/classifier/workbench.ipynb #7811a766
 def read_texts(texts: Sequence[str], settings: Settings) -> tuple[Reader, list[str], dict[str, np.ndarray]]:
     "A reader for `texts`, the texts as it folds them, and its signals."
     reader = learn_reader(texts, settings)
@@ -156,7 +156,7 @@ def read_texts(texts: Sequence[str], settings: Settings) -> tuple[Reader, list[s
         batch = reader.read(part)
         return batch.texts, batch.signals()
 
-    parts = list(parallel_map(read, text_batches(texts), threads=True))
+    parts = map_batches(read, texts)
     signals = {name: np.concatenate([own[name] for _, own in parts]) for name in parts[0][1] if name != OTHER_LANGUAGE}
     return reader, [text for folded, _ in parts for text in folded], signals
 

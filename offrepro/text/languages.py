@@ -17,7 +17,7 @@ import pycld2
 from ..core.texts import even_sample
 from ..models.hashing import Words
 
-# %% ../../nbs/text/languages.ipynb #d85aba35
+# %% ../../nbs/text/languages.ipynb #10b77893
 NO_LANGUAGE = "un"
 _COUNTS_AS = {"no": "da", "nn": "da", "sco": "en", "ms": "id", "bs": "hr", "sr": "hr", "xx": NO_LANGUAGE}
 _NOT_LANGUAGE = re.compile(r"[@#]\w+|https?://\S+|[\x00-\x1f\x7f-\x9f]")
@@ -36,7 +36,7 @@ def language_of(text: str, guess: bool = False) -> str:
 
 def language_name(code: str) -> str:
     "The English name of a language."
-    return next((name.title() for name, own in pycld2.LANGUAGES if own == code), code)
+    return next((name.title().replace("_", " ") for name, own in pycld2.LANGUAGES if own == code), code)
 
 # %% ../../nbs/text/languages.ipynb #188807b0
 SMALLEST_SHARE = 0.02
