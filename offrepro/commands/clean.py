@@ -5,17 +5,17 @@
 # %% auto #0
 __all__ = ['Cleaner', 'clean_file']
 
-# %% ../../nbs/commands/clean.ipynb #e5460a45
+# %% ../../nbs/commands/clean.ipynb #4f566afc
 from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 import polars as pl
 
-from .streaming import Extended, Stream
+from .streaming import Extended, Stream, waiting_for_the_last
 from ..core.errors import inform
 
-# %% ../../nbs/commands/clean.ipynb #f4e2dd35
+# %% ../../nbs/commands/clean.ipynb #21b5d196
 Cleaner = Callable[[list[str]], list[str]]
 
 
@@ -27,22 +27,23 @@ def _cleaned(clean: Cleaner, only_arabic: bool, texts: list[str]) -> pl.DataFram
     return pl.DataFrame({"clean_text": pl.Series(cleaned, dtype=pl.String), "usable": usable})
 
 
-def _distinct(batches: Callable[[], Extended], arabic: bool) -> Extended:
+def _distinct(batches: Extended, arabic: bool) -> Extended:
     from offrepro.text.duplicates import distinct_rows
 
-    keep = distinct_rows(added.filter("usable")["clean_text"].to_list() for _, added in batches())
-    read = usable = 0
-    for rows, added in batches():
-        candidates = np.flatnonzero(added["usable"])
-        chosen = candidates[keep[usable : usable + len(candidates)]]
-        read, usable = read + len(rows), usable + len(candidates)
-        yield rows[chosen], added[chosen]
+    with waiting_for_the_last(batches) as again:
+        keep = distinct_rows(added.filter("usable")["clean_text"] for _, added in again())
+        read = usable = 0
+        for rows, added in again():
+            candidates = np.flatnonzero(added["usable"])
+            chosen = candidates[keep[usable : usable + len(candidates)]]
+            read, usable = read + len(rows), usable + len(candidates)
+            yield rows[chosen], added[chosen]
     unusable = f" and {read - usable:,} short or non-Arabic rows" if arabic else ""
     inform(f"Kept {keep.sum():,} of {read:,} rows. Dropped {usable - keep.sum():,} duplicates{unusable}.")
 
 
 def clean_file(clean: Cleaner, stream: Stream, *, arabic: bool = False, dedupe: bool = False) -> None:
     "Add `clean_text`. Arabic is cleaned in compiled code, and so on threads."
-    batches = partial(stream.extend, "clean", partial(_cleaned, clean, arabic and dedupe), threads=arabic)
-    kept = _distinct(batches, arabic) if dedupe else batches()
+    batches = stream.extend("clean", partial(_cleaned, clean, arabic and dedupe), threads=arabic)
+    kept = _distinct(batches, arabic) if dedupe else batches
     stream.write((rows, added.select("clean_text")) for rows, added in kept)

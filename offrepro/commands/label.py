@@ -22,7 +22,7 @@ from ..text.label_model import BalanceModel
 from ..text.own_rules import VoteSummary, read_rules
 from ..text.rules import LabellingFunction, apply_rules, are_slow, batch_rows
 
-# %% ../../nbs/commands/label.ipynb #a92f1e73
+# %% ../../nbs/commands/label.ipynb #f5b535ce
 def chosen_rules(name: str, words: Sequence[str]) -> Sequence[LabellingFunction]:
     "The rule set `blog` or `default`, or the rules in a Python file, with the user's `words`."
     if name == "blog":
@@ -59,8 +59,8 @@ def label_file(
             yield rows, pl.DataFrame(votes, [rule.name for rule in rules], orient="row")
 
     def scored() -> Extended:
-        with waiting_for_the_last(voted()) as batches:
-            for rows, votes in batches:
+        with waiting_for_the_last(voted()) as again:
+            for rows, votes in again():
                 yield rows, add_columns(votes, pl.DataFrame({"score": model.scores(votes.to_numpy()).round(DECIMALS)}))
 
     stream.write(scored())

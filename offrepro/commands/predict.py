@@ -58,7 +58,7 @@ def _predictions(model: Scorer, wishes: Wishes, texts: list[str]) -> tuple[pl.Da
         added = added.with_columns(explanation=pl.Series(explain(model, texts, flagged)))
     return added, foreign
 
-# %% ../../nbs/commands/predict.ipynb #b2c943a5
+# %% ../../nbs/commands/predict.ipynb #fe19e8ac
 def check_languages(foreign: Counter[str], rows: int, any_language: bool) -> None:
     "Refuse `rows` texts that are mostly `foreign`, or say how many are."
     if not foreign:
@@ -84,9 +84,9 @@ def _scored(model: Scorer, stream: Stream, wishes: Wishes) -> Extended:
             foreign.update(languages[is_foreign := languages != ""])
             yield rows, added.with_columns(unfamiliar=is_foreign.astype(np.int8))
 
-    with waiting_for_the_last(marked()) as batches:
+    with waiting_for_the_last(marked()) as again:
         check_languages(foreign, stream.texts_read, wishes.any_language)
-        yield from ((rows, added if foreign else added.drop("unfamiliar")) for rows, added in batches)
+        yield from ((rows, added if foreign else added.drop("unfamiliar")) for rows, added in again())
 
 
 def predict_file(model: Scorer, stream: Stream, wishes: Wishes) -> None:

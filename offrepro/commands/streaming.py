@@ -77,17 +77,21 @@ class Stream:
         write_batches(extended, self.out, inputs=[self.source.path], raw=self.raw, piped_as=piped_as)
         inform(self._account)
 
-# %% ../../nbs/commands/streaming.ipynb #48e90101
+# %% ../../nbs/commands/streaming.ipynb #28a1e85b
 SPOOL_MEMORY = 2**26  # bytes
 
 
 @contextmanager
-def waiting_for_the_last(batches: Extended) -> Iterator[Extended]:
-    "Go through all of `batches`, and give them again."
+def waiting_for_the_last(batches: Extended) -> Iterator[Callable[[], Extended]]:
+    "Go through all of `batches`, and give a function that repeats them."
     with tempfile.SpooledTemporaryFile(SPOOL_MEMORY) as spool:
         count = 0
         for batch in batches:
             pickle.dump(batch, spool)
             count += 1
-        spool.seek(0)
-        yield (pickle.load(spool) for _ in range(count))
+
+        def again() -> Extended:
+            spool.seek(0)
+            return (pickle.load(spool) for _ in range(count))
+
+        yield again

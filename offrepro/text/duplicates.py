@@ -93,7 +93,7 @@ def _leaders(words: np.ndarray, offsets: np.ndarray, threshold: float, fixed: in
             groups[group, 2], entry_count = entry_count, entry_count + 1
     return leaders
 
-# %% ../../nbs/text/duplicates.ipynb #f2458388
+# %% ../../nbs/text/duplicates.ipynb #8a14275d
 def _find_leaders(
     batches: Iterable[Sequence[str] | pl.Series], threshold: float, *, fixed: int = 0, indexed: int = sys.maxsize
 ) -> np.ndarray:
@@ -108,7 +108,9 @@ def _find_leaders(
     return _leaders(*_word_sets(pl.concat(hashes).to_numpy(), pl.concat(lengths).to_numpy()), threshold, fixed, indexed)
 
 
-def distinct_rows(batches: Iterable[Sequence[str]], threshold: float = 0.8, against: Sequence[str] = ()) -> np.ndarray:
+def distinct_rows(
+    batches: Iterable[Sequence[str] | pl.Series], threshold: float = 0.8, against: Sequence[str] = ()
+) -> np.ndarray:
     "Which space-separated texts in `batches` to keep. One that matches a text of `against` goes too."
     leaders = _find_leaders(chain([against], batches), threshold, fixed=len(against))
     return (leaders == np.arange(len(leaders)))[len(against) :]

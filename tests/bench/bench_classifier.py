@@ -75,16 +75,17 @@ def start_up():
 def categories():
     """What categories add.
 
-    The predict command on a million tweets, beside the same without categories.
+    The predict command on a million tweets, beside the same without categories. The trained models are from scratch.
     """
     tweets = labelled("short")[0]
     classes = np.where(tweets.labels == 1, np.where(np.arange(len(tweets)) % 2, "rude", "hateful"), "neither")
-    OffenseClassifier().fit(tweets.texts, classes).save(SCRATCH / "classes")
+    for name, labels in {"binary": tweets.labels, "classes": classes}.items():
+        OffenseClassifier(from_scratch=True).fit(tweets.texts, labels).save(SCRATCH / name)
     predict = OFFREPRO, "predict", "--out", SCRATCH / "out.csv"
     source = saved(corpus("short", 1_000_000))
     jobs = {
         "the ready model's four": ([], ["--categories"]),
-        "three trained classes": ([SCRATCH / "short" / "fast"], [SCRATCH / "classes"]),
+        "three trained classes": ([SCRATCH / "binary"], [SCRATCH / "classes"]),
     }
     for job, ways in jobs.items():
         without, seconds = (whole_process(*predict, *arguments, source)[0] for arguments in ways)
