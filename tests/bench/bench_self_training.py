@@ -100,7 +100,7 @@ def one_iteration(path):
 
     setup, model = arabic()
     data = setup.seed + unlabelled(text for batch in read_batches(path) for text in normalise_arabic(batch["text"]))
-    learner = SelfTraining(model, Threshold(), iterations=1, restart=False).fit(data.texts, data.labels)
+    learner = SelfTraining(model, Threshold(0.99), iterations=1, restart=False).fit(data.texts, data.labels)
     assert learner.history_[1]["pool"] == 5_000_000
 
 
@@ -108,7 +108,7 @@ def five_million():
     """One iteration over 5 million rows.
 
     Each row joins halves of two raw pool texts. One process reads, normalises and tokenises them, trains the CNN,
-    scores them all, adds every row that reaches 0.999, and trains again.
+    scores them all, adds every row that reaches 0.99, and trains again.
     """
     from material import spliced
 
