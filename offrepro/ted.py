@@ -8,7 +8,7 @@ __all__ = ['MULTILINGUAL_MINILM', 'SETTINGS', 'PUBLISHED', 'NAMES', 'ALL_OFFENSI
            'additions', 'all_rows', 'learn_from', 'plan_selections', 'experiment', 'distances_from', 'languages_table',
            'languages_figure', 'correlations', 'selections_table', 'selections_figure', 'lead', 'claims']
 
-# %% ../nbs/papers/03_ted.ipynb #df4284ee
+# %% ../nbs/papers/03_ted.ipynb #21369749
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -32,7 +32,7 @@ from offrepro.experiments.preprocessing import (
 )
 from .models.metrics import Interval
 from .models.text_model import Encoder
-from .models.transformer import TINY_BERT, UNCASED_MBERT, SentenceEncoder
+from .models.transformer import MBERT, TINY_BERT, UNCASED_MBERT, SentenceEncoder
 from .models.translation import ModelTranslator, translate
 from .preprocessing import preprocess
 from .study.claims import LEAST_DANISH_F1, LEAST_RECOGNISED, PRIMARY, Claim
@@ -74,7 +74,7 @@ def rank_languages(
     means = {language: mean(ted(*pair, encoder)).interval() for language, pair in pairs.items()}
     return dict(sorted(means.items(), key=lambda item: item[1].value))
 
-# %% ../nbs/papers/03_ted.ipynb #290fd7fa
+# %% ../nbs/papers/03_ted.ipynb #158cffd3
 MULTILINGUAL_MINILM = Tuning(
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", learning_rate=5e-5, epochs=4
 )
@@ -89,12 +89,13 @@ class Settings:
     student: Tuning = MULTILINGUAL_MINILM
     zero_shot_rows: int | None = 4000  # the same for every language
     zero_shot_seeds: int = 3
+    cased_encoder: str = MBERT  # ranks the languages a second time
 
 
 SETTINGS = {
     "cpu": Settings(),
     "paper": Settings(translator="Helsinki-NLP/opus-mt-en-da", student=PAPERS_TUNING, zero_shot_rows=None),
-    "sample": Settings(TINY_BERT, k=45, folds=2, student=TINY_TUNING, zero_shot_seeds=1),
+    "sample": Settings(TINY_BERT, k=45, folds=2, student=TINY_TUNING, zero_shot_seeds=1, cased_encoder=TINY_BERT),
 }
 PUBLISHED = {"en": 9.83, "ar": 10.85, "el": 22.02, "tr": 23.08}
 NAMES = {"en": "English", "ar": "Arabic", "el": "Greek", "tr": "Turkish", "da": "Danish", "de": "German"}
@@ -162,7 +163,7 @@ def learn_from(student: Tuning, own: Corpus, added: Corpus, held_out: Part, test
     table = fit_and_score(student.model(seed), train + added, validation, {"fold": held_out})
     return table.assign(official=table.row >= test_start)
 
-# %% ../nbs/papers/03_ted.ipynb #02ba171b
+# %% ../nbs/papers/03_ted.ipynb #ccc80631
 def plan_selections(study: Study, settings: Settings, target: str) -> None:
     "Rank OLID for the language `target`, and plan each arm on each fold."
     raw, translations = translated(study, settings, target)
@@ -180,10 +181,10 @@ def plan_selections(study: Study, settings: Settings, target: str) -> None:
 
 def experiment(study: Study, settings: Settings) -> None:
     "Rank the languages, try each selection, and train on each language alone."
-    encoder = SentenceEncoder(settings.encoder)
-    for code in PUBLISHED:
-        news = study.data(f"ntrex-{code}"), study.data("ntrex-da")
-        study.add(Run(f"distance from {NAMES[code]}"), partial(language_distances, *news, encoder))
+    for arm, encoder in {"distance": settings.encoder, "cased distance": settings.cased_encoder}.items():
+        for code in PUBLISHED:
+            news = study.data(f"ntrex-{code}"), study.data("ntrex-da")
+            study.add(Run(f"{arm} from {NAMES[code]}"), partial(language_distances, *news, SentenceEncoder(encoder)))
     plan_selections(study, settings, "da")
     danish = {"danish": Part(all_rows(study, "da")[0])}
     for code in PUBLISHED:
@@ -197,7 +198,7 @@ def experiment(study: Study, settings: Settings) -> None:
     if "translations-de" in study.originals:
         plan_selections(study, settings, "de")
 
-# %% ../nbs/papers/03_ted.ipynb #07181a94
+# %% ../nbs/papers/03_ted.ipynb #8f2fcc28
 def distances_from(records: Records, code: str) -> pd.DataFrame:
     return records.of(f"distance from {NAMES[code]}")
 
@@ -210,6 +211,7 @@ def languages_table(records: Records) -> pd.DataFrame:
         return {
             "TED": mean(own.ted),
             "paper's TED": PUBLISHED[code],
+            "TED, cased encoder": mean(records.of(f"cased distance from {NAMES[code]}").ted),
             "cosine distance": own.cosine.mean(),
             "nearer than to another sentence": (own.ted < own.to_another).mean(),
             "macro-F1 on Danish, trained on it alone": score(records.of(alone, "danish"))
@@ -251,7 +253,7 @@ def selections_figure(records: Records, axes: Axes) -> None:
     dots(axes, selections_table(records)["all rows"].to_dict())
     axes.set_xlabel("macro-F1, with its 95% interval")
 
-# %% ../nbs/papers/03_ted.ipynb #9036c4d5
+# %% ../nbs/papers/03_ted.ipynb #e009f2b8
 def lead(records: Records, near: str, far: str) -> Estimate:
     return mean(distances_from(records, far).ted - distances_from(records, near).ted)
 
@@ -271,9 +273,9 @@ def claims(records: Records) -> Iterator[Finding]:
 
     works = score(arm("nothing")).value >= LEAST_DANISH_F1
     yield judge(PRIMARY["top over random"], gain(arm("top"), arm("random")), works)
+    yield judge(PRIMARY["top over all"], gain(arm("top"), arm("all")), works)
     yield judge(claim("The English rows of lowest TED beat Danish alone"), gain(arm("top"), arm("nothing")), works)
     yield judge(claim("They beat those of highest TED"), gain(arm("top"), arm("bottom")), works)
-    yield judge(PRIMARY["top over all"], gain(arm("top"), arm("all")), works)
     gains = [gain(records.of("only English", "danish"), records.of(f"only {NAMES[code]}", "danish")) for code in others]
     yield judge(claim("English alone transfers best"), min(gains, key=lambda estimate: estimate.value), works)
 
