@@ -1927,6 +1927,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                               'offrepro.ted.all_rows': ('papers/ted.html#all_rows', 'offrepro/ted.py'),
                               'offrepro.ted.claims': ('papers/ted.html#claims', 'offrepro/ted.py'),
                               'offrepro.ted.correlations': ('papers/ted.html#correlations', 'offrepro/ted.py'),
+                              'offrepro.ted.distance_arm': ('papers/ted.html#distance_arm', 'offrepro/ted.py'),
                               'offrepro.ted.distances_from': ('papers/ted.html#distances_from', 'offrepro/ted.py'),
                               'offrepro.ted.experiment': ('papers/ted.html#experiment', 'offrepro/ted.py'),
                               'offrepro.ted.kept_share': ('papers/ted.html#kept_share', 'offrepro/ted.py'),

@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['MULTILINGUAL_MINILM', 'SETTINGS', 'PUBLISHED', 'NAMES', 'ALL_OFFENSIVE', 'TABLES', 'FIGURES', 'DEVIATIONS', 'ted',
            'select', 'rank_languages', 'Settings', 'language_distances', 'translated', 'kept_share', 'row_distances',
-           'additions', 'all_rows', 'learn_from', 'plan_selections', 'experiment', 'distances_from', 'languages_table',
-           'languages_figure', 'correlations', 'selections_table', 'selections_figure', 'lead', 'claims']
+           'additions', 'all_rows', 'learn_from', 'plan_selections', 'distance_arm', 'experiment', 'distances_from',
+           'languages_table', 'languages_figure', 'correlations', 'selections_table', 'selections_figure', 'lead',
+           'claims']
 
 # %% ../nbs/papers/03_ted.ipynb #21369749
 import re
@@ -163,7 +164,7 @@ def learn_from(student: Tuning, own: Corpus, added: Corpus, held_out: Part, test
     table = fit_and_score(student.model(seed), train + added, validation, {"fold": held_out})
     return table.assign(official=table.row >= test_start)
 
-# %% ../nbs/papers/03_ted.ipynb #ccc80631
+# %% ../nbs/papers/03_ted.ipynb #3f6b96f0
 def plan_selections(study: Study, settings: Settings, target: str) -> None:
     "Rank OLID for the language `target`, and plan each arm on each fold."
     raw, translations = translated(study, settings, target)
@@ -179,12 +180,17 @@ def plan_selections(study: Study, settings: Settings, target: str) -> None:
             study.add(Run(f"{NAMES[target]} + {arm}", fold), partial(learn_from, settings.student, *data, seed=fold))
 
 
+def distance_arm(code: str, cased: bool = False) -> str:
+    "The name of the run that measures a language's distance to Danish."
+    return f"{'cased distance' if cased else 'distance'} from {NAMES[code]}"
+
+
 def experiment(study: Study, settings: Settings) -> None:
     "Rank the languages, try each selection, and train on each language alone."
-    for arm, encoder in {"distance": settings.encoder, "cased distance": settings.cased_encoder}.items():
+    for cased, encoder in [(False, settings.encoder), (True, settings.cased_encoder)]:
         for code in PUBLISHED:
             news = study.data(f"ntrex-{code}"), study.data("ntrex-da")
-            study.add(Run(f"{arm} from {NAMES[code]}"), partial(language_distances, *news, SentenceEncoder(encoder)))
+            study.add(Run(distance_arm(code, cased)), partial(language_distances, *news, SentenceEncoder(encoder)))
     plan_selections(study, settings, "da")
     danish = {"danish": Part(all_rows(study, "da")[0])}
     for code in PUBLISHED:
@@ -198,20 +204,20 @@ def experiment(study: Study, settings: Settings) -> None:
     if "translations-de" in study.originals:
         plan_selections(study, settings, "de")
 
-# %% ../nbs/papers/03_ted.ipynb #8f2fcc28
+# %% ../nbs/papers/03_ted.ipynb #73767ed9
 def distances_from(records: Records, code: str) -> pd.DataFrame:
-    return records.of(f"distance from {NAMES[code]}")
+    return records.of(distance_arm(code))
 
 
 def languages_table(records: Records) -> pd.DataFrame:
     "Each language's distance to Danish"
 
     def row(code: str) -> dict[str, object]:
-        own, alone = distances_from(records, code), f"only {NAMES[code]}"
+        own, cased, alone = distances_from(records, code), distance_arm(code, cased=True), f"only {NAMES[code]}"
         return {
             "TED": mean(own.ted),
             "paper's TED": PUBLISHED[code],
-            "TED, cased encoder": mean(records.of(f"cased distance from {NAMES[code]}").ted),
+            "TED, cased encoder": mean(records.of(cased).ted) if records.has(cased) else None,
             "cosine distance": own.cosine.mean(),
             "nearer than to another sentence": (own.ted < own.to_another).mean(),
             "macro-F1 on Danish, trained on it alone": score(records.of(alone, "danish"))
