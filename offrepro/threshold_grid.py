@@ -6,8 +6,8 @@
 __all__ = ['GRID', 'FEWEST_SIGHTINGS', 'PMI_SHARPNESS', 'MINILM', 'PAPERS_CELL', 'STRICTEST', 'LOOSEST', 'SETTINGS', 'OLID_SHARE',
            'MOST_KEPT', 'TABLES', 'FIGURES', 'DEVIATIONS', 'Thresholds', 'agreement', 'draw_grid', 'read_scored',
            'filter_grid', 'PmiHead', 'teachers', 'Settings', 'teach', 'english_pool', 'at_most', 'passing_rows',
-           'learn_with', 'experiment', 'teachers_table', 'pool_figure', 'gain_over_olid', 'grid_table', 'grid_figure',
-           'claims']
+           'learn_with', 'cells_of', 'experiment', 'teachers_table', 'pool_figure', 'gain_over', 'grid_table',
+           'grid_figure', 'claims']
 
 # %% ../nbs/papers/02_threshold_grid.ipynb #5f8639d0
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -160,6 +160,8 @@ PAPERS_CELL, STRICTEST, LOOSEST = Thresholds(0.8, 0.2, 0.125), Thresholds(0.9, 0
 class Settings:
     folds: int = 5
     on_every_fold: tuple[Thresholds, ...] = (PAPERS_CELL, STRICTEST, LOOSEST)
+    seeds: int = 3  # on each fold, for OLID alone and the cells in `with_every_seed`
+    with_every_seed: tuple[Thresholds, ...] = (PAPERS_CELL, STRICTEST)
     most_added: int = 30_000  # about what the paper's cell added
     teacher: Tuning = MINILM
     student: Tuning = MINILM
@@ -172,7 +174,7 @@ SETTINGS = {
         teacher=replace(PAPERS_TUNING, name="google-bert/bert-base-uncased"),
         student=PAPERS_TUNING,
     ),
-    "sample": Settings(folds=2, most_added=60, teacher=TINY_TUNING, student=TINY_TUNING),
+    "sample": Settings(folds=2, seeds=1, most_added=60, teacher=TINY_TUNING, student=TINY_TUNING),
 }
 
 # %% ../nbs/papers/02_threshold_grid.ipynb #ba3cdca1
@@ -225,11 +227,18 @@ def passing_rows(
 
 # %% ../nbs/papers/02_threshold_grid.ipynb #6d6db4f3
 def learn_with(
-    student: TextModel, train: Corpus, added: Corpus, validation: Corpus, parts: Mapping[str, Part], passing: int = 0
+    student: TextModel, train: Corpus, validation: Corpus, parts: Mapping[str, Part], added: Corpus, passing: int = 0
 ) -> pd.DataFrame:
     "The student's predictions, with the numbers of rows that passed and that were added."
     table = fit_and_score(student, train + added, validation, parts)
     return table.assign(passing=passing, added=len(added), added_offensive=int(added.labels.sum()))
+
+
+def cells_of(settings: Settings, fold: int, seed: int) -> Sequence[Thresholds]:
+    "The cells that run on this fold with this seed."
+    if seed > 0:
+        return settings.with_every_seed
+    return GRID if fold == 0 else settings.on_every_fold
 
 
 def experiment(study: Study, settings: Settings) -> None:
@@ -237,15 +246,15 @@ def experiment(study: Study, settings: Settings) -> None:
     olid, tests = language_data(study, "en")
     for fold, (rest, held_out) in enumerate(fold_rows(olid, settings.folds)):
         train, validation = olid[rest].split(VALIDATION_SHARE, fold)
-        parts, student = {"fold": Part(olid, held_out), **tests}, settings.student.model(fold)
-        study.add(Run("OLID alone", fold), partial(learn_with, student, train, train[:0], validation, parts))
+        parts = {"fold": Part(olid, held_out), **tests}
         counts, passing = passing_rows(study, settings.teacher, fold, train, validation, parts)
-        for cell in GRID:
-            if fold == 0 or cell in settings.on_every_fold:
-                added = at_most(passing[cell], settings.most_added, fold)
-                study.add(
-                    Run(str(cell), fold), partial(learn_with, student, train, added, validation, parts, counts[cell])
-                )
+        for seed in range(settings.seeds):
+            own_seed = seed * settings.folds + fold
+            learn = partial(learn_with, settings.student.model(own_seed), train, validation, parts)
+            study.add(Run("OLID alone", fold, seed), partial(learn, train[:0]))
+            for cell in cells_of(settings, fold, seed):
+                added = at_most(passing[cell], settings.most_added, own_seed)
+                study.add(Run(str(cell), fold, seed), partial(learn, added, counts[cell]))
 
 # %% ../nbs/papers/02_threshold_grid.ipynb #3695e966
 def teachers_table(records: Records) -> pd.DataFrame:
@@ -263,19 +272,21 @@ def pool_figure(records: Records, axes: Axes) -> None:
     draw_grid(axes, GRID)
 
 # %% ../nbs/papers/02_threshold_grid.ipynb #3baf7dc8
-def gain_over_olid(records: Records, arm: str, part: str) -> Estimate:
-    added, alone = records.of(arm, part), records.of("OLID alone", part)
-    return gain(added, alone[alone.fold.isin(added.fold)])
+def gain_over(records: Records, arm: str, other: str, part: str) -> Estimate:
+    "The gain of `arm` over `other`, on the folds and seeds that both have."
+    first, second = records.of(arm, part), records.of(other, part)
+    in_both = first[["fold", "seed"]].drop_duplicates().merge(second[["fold", "seed"]].drop_duplicates())
+    return gain(first.merge(in_both), second.merge(in_both))
 
 
 def grid_table(records: Records) -> pd.DataFrame:
     "Each cell's gain in macro-F1 over OLID alone (offensive / clean / std)"
 
     def row(arm: str) -> dict[str, object]:
-        runs = records.of(arm).drop_duplicates("fold")
+        runs = records.of(arm).drop_duplicates(["fold", "seed"])
         sizes = {name.replace("_", ", "): round(runs[name].mean()) for name in ["passing", "added", "added_offensive"]}
-        gains = {title: gain_over_olid(records, arm, part) for part, title in ENGLISH_PARTS.items()}
-        return {"folds": len(runs), **sizes, **gains}
+        gains = {title: gain_over(records, arm, "OLID alone", part) for part, title in ENGLISH_PARTS.items()}
+        return {"runs": len(runs), **sizes, **gains}
 
     return rows_by_arm([arm for arm in records.arms() if "/" in arm], row)
 
@@ -297,11 +308,13 @@ def claims(records: Records) -> Iterator[Finding]:
     runs = records.of(str(PAPERS_CELL))
     works = is_strong and holds_offence(runs.added_offensive.mean(), runs.added.mean())
     part = "en-test" if "solid" in records.originals else "fold"
-    papers = records.of(str(PAPERS_CELL), part)
-    yield judge(PRIMARY["added rows"], gain(papers, records.of("OLID alone", part)), works)
-    yield judge(PRIMARY["best cell"], gain(papers, records.of(str(STRICTEST), part)), works)
-    loosest = Claim("threshold-grid", "The paper's cell beats the loosest one")
-    yield judge(loosest, gain(papers, records.of(str(LOOSEST), part)), works)
+    rivals = {
+        PRIMARY["added rows"]: "OLID alone",
+        PRIMARY["best cell"]: str(STRICTEST),
+        Claim("threshold-grid", "The paper's cell beats the loosest one"): str(LOOSEST),
+    }
+    for claim, rival in rivals.items():
+        yield judge(claim, gain_over(records, str(PAPERS_CELL), rival, part), works)
 
 # %% ../nbs/papers/02_threshold_grid.ipynb #a500ec63
 TABLES, FIGURES = [teachers_table, grid_table], [pool_figure, grid_figure]

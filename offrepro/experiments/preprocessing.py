@@ -11,6 +11,7 @@ __all__ = ['PAPERS_TUNING', 'TINY_TUNING', 'SETTINGS', 'VALIDATION_SHARE', 'ENGL
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -51,10 +52,15 @@ TINY_TUNING = Tuning(TINY_BERT, learning_rate=1e-3, epochs=3, batch_size=16)
 class Settings:
     steps: tuple[str, ...] = STEPS
     folds: int = 5
+    seeds: int = 3  # on each fold
     tuning: Tuning = Tuning()
 
 
-SETTINGS = {"cpu": Settings(), "paper": Settings(tuning=PAPERS_TUNING), "sample": Settings(folds=2, tuning=TINY_TUNING)}
+SETTINGS = {
+    "cpu": Settings(),
+    "paper": Settings(tuning=PAPERS_TUNING),
+    "sample": Settings(folds=2, seeds=1, tuning=TINY_TUNING),
+}
 
 # %% ../../nbs/papers/01_preprocessing.ipynb #23956fbf
 VALIDATION_SHARE = 0.1  # as in NLPDove's code
@@ -82,10 +88,11 @@ def experiment(study: Study, settings: Settings) -> None:
     raw, _ = arms["none"]
     study.add(Run("changes"), partial(changed_rows, raw))
     for fold, (rest, held_out) in enumerate(fold_rows(raw, settings.folds)):
-        for arm, (olid, tests) in arms.items():
-            train, validation = olid[rest].split(VALIDATION_SHARE, fold)
-            parts = {"fold": Part(olid, held_out), **tests}
-            study.add(Run(arm, fold), partial(fit_and_score, settings.tuning.model(fold), train, validation, parts))
+        for seed, (arm, (olid, tests)) in product(range(settings.seeds), arms.items()):
+            own_seed = seed * settings.folds + fold
+            train, validation = olid[rest].split(VALIDATION_SHARE, own_seed)
+            model, parts = settings.tuning.model(own_seed), {"fold": Part(olid, held_out), **tests}
+            study.add(Run(arm, fold, seed), partial(fit_and_score, model, train, validation, parts))
 
 # %% ../../nbs/papers/01_preprocessing.ipynb #898abef6
 ENGLISH_PARTS = {"fold": "OLID's folds", "olid-test": "OLID test", "en-test": "2020 test"}

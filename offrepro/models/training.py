@@ -4,8 +4,8 @@
 
 # %% auto #0
 __all__ = ['BATCHES_SORTED_TOGETHER', 'ONE_AT_A_TIME', 'SECONDS_BETWEEN_CHECKPOINTS', 'TIE_BREAK', 'SCORING_BATCH', 'Sequences',
-           'sequences', 'length_batches', 'device', 'fast_dtype', 'mixed_precision', 'reuse_large_buffers', 'tensors',
-           'own_randomness', 'NetworkHead']
+           'sequences', 'length_batches', 'device', 'device_name', 'fast_dtype', 'mixed_precision',
+           'reuse_large_buffers', 'tensors', 'own_randomness', 'NetworkHead']
 
 # %% ../../nbs/models/training.ipynb #5a4c820a
 import ctypes
@@ -88,6 +88,11 @@ def length_batches(lengths: np.ndarray, size: int, rng: np.random.Generator | No
 def device() -> str:
     "Where networks run."
     return "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
+
+
+def device_name() -> str:
+    "The device, by its model's name if it is a CUDA card."
+    return torch.cuda.get_device_name() if device() == "cuda" else device()
 
 
 @cache

@@ -37,7 +37,7 @@ from ..core.sample import load_sample
 from ..core.storage import atomic, fingerprint, write_text
 from ..models.byte_layers import precision
 from ..models.text_model import TextModel
-from ..models.training import device
+from ..models.training import device, device_name
 from .datasets import load_dataset
 from .identity import Describer
 
@@ -202,7 +202,7 @@ def _carry_out(job: tuple[Run, Callable[[], pd.DataFrame]]) -> tuple[Run, pl.Dat
     run, compute = job
     start = time.perf_counter()
     table = _packed(compute())
-    machine = f"{hardware()}, {device()}, {precision()}"
+    machine = f"{hardware()}, {device_name()}, {precision()}"
     return run, table, {"hardware": machine, "seconds": round(time.perf_counter() - start, 1)}
 
 # %% ../../nbs/study/records.ipynb #3351c623
@@ -272,7 +272,9 @@ class Study:
         for run, table, notes in tqdm(done, self.folder.name, len(jobs), leave=False, disable=None, delay=2):
             notes |= software | {"date": str(date.today()), "settings": self._settings[run]}
             with atomic(self.folder / self._files[run]) as draft:
-                table.write_parquet(draft, compression_level=19, metadata={"offrepro": json.dumps(notes)})
+                table.write_parquet(
+                    draft, compression_level=19, statistics=False, metadata={"offrepro": json.dumps(notes)}
+                )
             del self.waiting[run]
         return read_records(self.folder)
 

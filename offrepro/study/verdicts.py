@@ -4,8 +4,8 @@
 
 # %% auto #0
 __all__ = ['Metric', 'NUDGE', 'HOLDS', 'SMALLER', 'FAILS', 'INCONCLUSIVE', 'NOT_TESTABLE', 'NOT_YET_RUN', 'LEAST_GAIN',
-           'TOLERANCE', 'Estimate', 'mean', 'average', 'accuracy', 'score', 'gain', 'Finding', 'confidence', 'judge',
-           'judge_figure']
+           'TOLERANCE', 'Estimate', 'mean', 'average', 'accuracy', 'score', 'gain_over_mean', 'gain', 'Finding',
+           'confidence', 'judge', 'judge_figure']
 
 # %% ../../nbs/study/verdicts.ipynb #52827c91
 from collections.abc import Callable, Sequence
@@ -102,6 +102,19 @@ def _lines(table: pd.DataFrame, columns: list[str]) -> np.ndarray:
     return table[columns].drop_duplicates().sort_values(columns).to_numpy()
 
 
+def gain_over_mean(
+    first: pd.DataFrame, others: Sequence[pd.DataFrame], metric: Metric = macro_f1_of_counts, same_rows: bool = True
+) -> Estimate:
+    "The metric of `first` minus the mean metric of `others`, run by run."
+    keys = ["fold", "seed", "part", "row", "label"] if same_rows else ["fold", "seed"]
+    if not all(np.array_equal(_lines(first, keys), _lines(other, keys)) for other in others):
+        raise ValueError("The arms were not run on the same folds, seeds and rows.")
+    values, raising = _by_run(first, metric)
+    other_values, lowering = zip(*(_by_run(other, metric) for other in others), strict=True)
+    influences = np.concatenate([raising, -np.concatenate(lowering) / len(others)])
+    return _estimate(pd.concat([first, *others]), values - np.mean(other_values, axis=0), influences)
+
+
 def gain(
     first: pd.DataFrame, second: pd.DataFrame, metric: Metric = macro_f1_of_counts, same_rows: bool = True
 ) -> Estimate:
@@ -109,12 +122,7 @@ def gain(
 
     The two must have predicted the same rows, unless `same_rows` is off.
     """
-    first, second = _repeated(first, second), _repeated(second, first)
-    keys = ["fold", "seed", "part", "row", "label"] if same_rows else ["fold", "seed"]
-    if not np.array_equal(_lines(first, keys), _lines(second, keys)):
-        raise ValueError("The two arms were not run on the same folds, seeds and rows.")
-    (first_values, raising), (second_values, lowering) = _by_run(first, metric), _by_run(second, metric)
-    return _estimate(pd.concat([first, second]), first_values - second_values, np.concatenate([raising, -lowering]))
+    return gain_over_mean(_repeated(first, second), [_repeated(second, first)], metric, same_rows)
 
 # %% ../../nbs/study/verdicts.ipynb #58576165
 HOLDS, SMALLER, FAILS = "holds", "smaller than published", "does not hold"
