@@ -88,6 +88,7 @@ def _named_values(function: FunctionType) -> dict[str, object]:
 def _members(kind: type) -> dict[str, object]:
     "What the body of a class defines, and its bases."
     members = {name: getattr(member, "fget", member) for name, member in vars(kind).items()}
+    members.pop("__annotate_func__", None)  # Python's own, for the class's annotations
     methods = {name: member for name, member in members.items() if inspect.isfunction(member) and is_method(member)}
     written = {name: method for name, method in methods.items() if method.__code__.co_qualname == method.__qualname__}
     constants = {
