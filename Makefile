@@ -1,4 +1,4 @@
-PYTHON ?= python3.11
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 PAGES := $(shell find nbs -name '*.ipynb' -not -path '*/.*')
@@ -11,7 +11,7 @@ setup: .venv/ready
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet -r requirements.lock
 	$(BIN)/pip install --quiet --no-deps -e .
-	$(BIN)/python tools/install_spacy_model.py
+	$(BIN)/python tools/install_extras.py
 	touch $@
 
 demo: setup
@@ -51,7 +51,8 @@ pages: setup
 docs: setup
 	$(BIN)/nbdev_docs
 
+# torch pins its CUDA libraries itself, on the systems that have them.
 lock:
 	$(PYTHON) -m venv --clear build/lock
-	build/lock/bin/pip install --quiet torch==2.13.0 '.[dev,bench,cluster]'
-	build/lock/bin/pip freeze --exclude offrepro | sed 's/+cpu$$//' > requirements.lock
+	build/lock/bin/pip install --quiet '.[dev,bench,cluster]'
+	build/lock/bin/pip freeze --exclude offrepro | grep -Ev '^(nvidia-|cuda-|triton=)' > requirements.lock

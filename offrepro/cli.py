@@ -129,7 +129,7 @@ def _adds_columns(command: Command) -> Command:
     @click.option("--raw", is_flag=True, help="In CSV and TSV, do not escape texts that a spreadsheet would run.")
     @_workers_option
     @wraps(command)
-    def streaming(file: "TableFile", out: str, raw: bool, workers: int | str | None, **options: object) -> None:
+    def streaming(file: TableFile, out: str, raw: bool, workers: int | str | None, **options: object) -> None:
         from offrepro.commands.streaming import Stream
 
         command(stream=Stream(file, out, workers=workers, raw=raw), **options)
@@ -151,7 +151,7 @@ def _takes_a_model(command: Command) -> Command:
     return with_model
 
 
-def _model(folder: str | None = None) -> "Scorer":
+def _model(folder: str | None = None) -> Scorer:
     from offrepro.classifier.ready import ready_scorer
     from offrepro.classifier.saving import load_scorer
 
@@ -197,7 +197,7 @@ def check(texts: Sequence[str], model: str | None, threshold: float) -> None:
 @click.option("--categories", is_flag=True, help="Add the ready model's scores for obscene, insult, threat and hate.")
 @click.option("--explain", "explanations", is_flag=True, help="Add the words behind each score.")
 @_any_language_option
-def predict(model: "Scorer", stream: "Stream", **wishes: Any) -> None:
+def predict(model: Scorer, stream: Stream, **wishes: Any) -> None:
     "Add the scores and decisions of the model in DIR, or the ready one."
     from offrepro.commands.predict import Wishes, predict_file
 
@@ -216,8 +216,8 @@ def predict(model: "Scorer", stream: "Stream", **wishes: Any) -> None:
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @click.option("--report", metavar="FILE.html", type=_web_page, help="Also write a web page.")
 def evaluate(
-    model: "Scorer",
-    file: "TableFile",
+    model: Scorer,
+    file: TableFile,
     label: Sequence[str],
     label_map: dict[str, int],
     by: str | None,
@@ -253,7 +253,7 @@ def evaluate(
 @click.option("--transformer", metavar="NAME", help="For best, a Hugging Face model or folder to fine-tune.")
 @click.option("--seed", metavar="N", type=click.IntRange(0, LARGEST_SEED), default=0, help="One seed gives one model.")
 def train(
-    file: "TableFile",
+    file: TableFile,
     out: str,
     label: Sequence[str],
     label_map: dict[str, int],
@@ -295,7 +295,7 @@ def train(
 @_single("--label", metavar="COL", help="The label column, if its name is unusual, for each rule's accuracy.")
 @_label_map_option
 def label(
-    stream: "Stream", rules: str | None, words: Sequence[str], label: str | None, label_map: dict[str, int]
+    stream: Stream, rules: str | None, words: Sequence[str], label: str | None, label_map: dict[str, int]
 ) -> None:
     "Add each rule's votes and a score, and say how the rules get on."
     from offrepro.commands.label import chosen_rules, label_file, summary_text
@@ -319,7 +319,7 @@ _STEPS = ["emoji", "hashtags", "case", "urls", "punctuation"]  # as in `preproce
 )
 @_repeatable("--stop-words", metavar="FILE", help="For arabic: replaces the built-in stop words.")
 def clean(
-    stream: "Stream", style: str, dedupe: bool, skip: Sequence[str], language: str | None, stop_words: Sequence[str]
+    stream: Stream, style: str, dedupe: bool, skip: Sequence[str], language: str | None, stop_words: Sequence[str]
 ) -> None:
     "Add clean_text, as a paper preprocessed its texts."
     from offrepro.commands.clean import clean_file

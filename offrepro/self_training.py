@@ -103,7 +103,7 @@ class View:
     def scores(self, features: Features) -> np.ndarray:
         return self.calibration(self.logits(features))
 
-    def refit(self, features: Features, labels: np.ndarray, validation: Validation | None, restart: bool) -> "View":
+    def refit(self, features: Features, labels: np.ndarray, validation: Validation | None, restart: bool) -> View:
         "A newly trained view, which leaves this one to go back to."
         goes_on = not restart and can_continue(self.head)
         head = deepcopy(self.head).set_params(warm_start=True) if goes_on else clone(self.head)
@@ -158,7 +158,7 @@ def pseudo_label(
 
 # %% ../nbs/papers/04_self_training.ipynb #3a4492b2
 def algorithm_1(
-    progress: Progress, features: list[Features], texts: np.ndarray | None, settings: "SelfTraining"
+    progress: Progress, features: list[Features], texts: np.ndarray | None, settings: SelfTraining
 ) -> Iterator[dict[str, Any]]:
     "Carry out the remaining rounds, yielding each one's entry in the history. Round 0 uses no pseudo-label."
     policy = settings.policy or Threshold()

@@ -75,12 +75,19 @@ def install(package, requirements, environment):
     return site
 
 
-@pytest.mark.parametrize("package, sections", [(wheel, []), (git_url, ["weak-supervision"])])
-def test_an_installed_copy_runs(source, comments, tmp_path, package, sections):
-    install(package(source), DECLARED, environment := tmp_path / "environment")
+@pytest.mark.parametrize(
+    "package, extras, sections", [(wheel, ["gensim"], []), (git_url, [], ["self-training", "weak-supervision"])]
+)
+def test_an_installed_copy_runs(source, comments, tmp_path, package, extras, sections):
+    install(package(source), DECLARED + extras, environment := tmp_path / "environment")
     shutil.rmtree(source)
     offrepro, options = environment / "bin" / "offrepro", {"cwd": tmp_path, "env": OFFLINE}
     assert "report.html" in run(offrepro, "reproduce", *sections, "--profile", "sample", "--out", "report", **options)
+    assert (tmp_path / "report" / "self-training.json").exists() == bool(extras)
+    if not extras:
+        real = [offrepro, "reproduce", "--profile", "cpu", "--out", "real"]
+        refusal = subprocess.run(real, capture_output=True, text=True, **options)
+        assert refusal.returncode == 2 and "needs gensim" in refusal.stderr and "conda-forge" in refusal.stderr
     assert " offensive " in run(offrepro, "check", "You idiot", **options)
     assert "report.html" in run(offrepro, "reproduce", "self-training", "--recorded", "--out", "recorded", **options)
     run(offrepro, "train", comments, "--out", "model", **options)

@@ -5,6 +5,7 @@ import io
 import json
 import sys
 import zipfile
+from compression import zstd
 from decimal import Decimal
 from pathlib import Path
 
@@ -15,11 +16,6 @@ import xlsxwriter
 
 from offrepro.core.reading import read_table
 from offrepro.core.texts import BATCH_ROWS
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 CASES = Path(__file__).parent / "cases"
 TEXTS = ["You idiot", "Très bien, merci"]

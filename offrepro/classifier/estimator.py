@@ -75,7 +75,7 @@ class OffenseClassifier(BinaryClassifier):
         self.effort, self.words, self.transformer, self.seed = effort, words, transformer, seed
         self.rules, self.allow, self.from_scratch = rules, allow, from_scratch
 
-    def _settings(self, texts: list[str]) -> "Settings":
+    def _settings(self, texts: list[str]) -> Settings:
         from offrepro.classifier.workbench import Settings
 
         if self.effort not in ("fast", "best"):
@@ -106,7 +106,7 @@ class OffenseClassifier(BinaryClassifier):
 
             return self.fit_rows(Rows(texts=texts, targets=targets, fair=fair, hints=hints))
 
-    def fit_rows(self, rows: "Rows", trend: bool = False) -> Self:
+    def fit_rows(self, rows: Rows, trend: bool = False) -> Self:
         "`fit`, for rows that a command has read. With `trend`, the summary says whether more labels would help."
         from offrepro.classifier.hints import with_hints
         from offrepro.classifier.judging import judged

@@ -45,7 +45,7 @@ class Rows:
     fair: np.ndarray
     hints: np.ndarray
 
-    def __getitem__(self, rows: np.ndarray) -> "Rows":
+    def __getitem__(self, rows: np.ndarray) -> Rows:
         texts = [self.texts[row] for row in np.arange(len(self.texts))[rows].tolist()]
         return Rows(texts=texts, targets=self.targets[rows], fair=self.fair[rows], hints=self.hints[rows])
 

@@ -66,7 +66,7 @@ class Reader:
 
     folding: Folding | None = None
     allowed: Sequence[str] = ()
-    specs: Sequence["RuleSpec"] = ()
+    specs: Sequence[RuleSpec] = ()
     assumed_recall: float = 0.0  # of the rules, if there are any
     knowledge: Knowledge | None = None
     languages: Sequence[str] = ()
@@ -89,7 +89,7 @@ class Reader:
         return hash_ngrams(texts, 1, self.chars, self._hashed_as)
 
     @cached_property
-    def rules(self) -> list["Rule"]:
+    def rules(self) -> list[Rule]:
         from offrepro.text.rules import build_rules
 
         return build_rules(self.specs)
@@ -104,7 +104,7 @@ class Reader:
             texts = without_allowed(texts, self.allowed)
         return texts
 
-    def read(self, texts: Sequence[str]) -> "Batch":
+    def read(self, texts: Sequence[str]) -> Batch:
         "A batch of texts as they were written."
         return Batch(self, self.folding.coded(texts) if self.folding and not self.allowed else self.fold(texts))
 

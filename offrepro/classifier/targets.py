@@ -32,7 +32,7 @@ class Targets:
     kind: Kind = "binary"
     classes: Sequence[Label] = (0, 1)
 
-    def __getitem__(self, rows: np.ndarray) -> "Targets":
+    def __getitem__(self, rows: np.ndarray) -> Targets:
         return replace(self, labels=self.labels[rows])
 
     @property

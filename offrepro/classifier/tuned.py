@@ -127,7 +127,7 @@ class Tuned:
             [blend.logits({"fast": fast.batch_logits(batch), "transformer": own}) for blend, fast, own in parts]
         )
 
-    def shifted(self, shift: float) -> "Tuned":
+    def shifted(self, shift: float) -> Tuned:
         "The same, with `shift` added to every logit."
         return replace(self, blends=[replace(blend, intercept=blend.intercept + shift) for blend in self.blends])
 

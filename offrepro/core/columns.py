@@ -33,7 +33,7 @@ def _same_name(names: Iterable[str], given: str) -> str | None:
 def _json_object(source: str | None) -> dict[str, Any]:
     try:
         return json.loads(source) if source and source.startswith("{") else {}
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return {}
 
 

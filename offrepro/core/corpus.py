@@ -32,27 +32,27 @@ class Corpus:
     def __repr__(self) -> str:
         return f"Corpus({len(self):,} texts, {np.sum(self.labels == 1):,} offensive)"
 
-    def __getitem__(self, rows: slice | np.ndarray | list[int]) -> "Corpus":
+    def __getitem__(self, rows: slice | np.ndarray | list[int]) -> Corpus:
         numbers = np.arange(len(self))[rows]
         return Corpus([self.texts[row] for row in numbers.tolist()], self.labels[numbers])
 
-    def __add__(self, other: "Corpus") -> "Corpus":
+    def __add__(self, other: Corpus) -> Corpus:
         return Corpus(self.texts + other.texts, np.concatenate([self.labels, other.labels]))
 
-    def map(self, clean: Callable[[list[str]], list[str]]) -> "Corpus":
+    def map(self, clean: Callable[[list[str]], list[str]]) -> Corpus:
         "The same rows with rewritten texts."
         return Corpus(clean(self.texts), self.labels)
 
-    def split(self, size: float, seed: int = 0) -> tuple["Corpus", "Corpus"]:
+    def split(self, size: float, seed: int = 0) -> tuple[Corpus, Corpus]:
         "The rest, and a part with `size` rows (or that share of them)."
         rest, part = split_rows(self.labels, size, seed)
         return self[rest], self[part]
 
-    def sample(self, size: int | None, seed: int = 0) -> "Corpus":
+    def sample(self, size: int | None, seed: int = 0) -> Corpus:
         "At most `size` rows; all of them for `None`."
         return self if size is None or size >= len(self) else self.split(size, seed)[1]
 
-    def without(self, *others: "Corpus") -> "Corpus":
+    def without(self, *others: Corpus) -> Corpus:
         "The rows whose text, ignoring case and spacing, is in none of `others`."
         taken = {"".join(text.casefold().split()) for other in others for text in other.texts}
         return self[np.array(["".join(text.casefold().split()) not in taken for text in self.texts], dtype=bool)]

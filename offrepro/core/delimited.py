@@ -45,10 +45,7 @@ def _only_member(archive: zipfile.ZipFile) -> str:
 
 @contextmanager
 def _unpacked(path: Path, packing: str) -> Iterator[IO[bytes]]:
-    if sys.version_info >= (3, 14):
-        from compression import zstd
-    else:
-        from backports import zstd
+    from compression import zstd
 
     try:
         with ExitStack() as stack:

@@ -108,7 +108,7 @@ SHEET_DIGITS = 15
 TEXT_COLUMN_WIDTH = 90  # characters
 
 
-def _write_row(sheet: "Worksheet", number: int, row: Iterable[object]) -> None:
+def _write_row(sheet: Worksheet, number: int, row: Iterable[object]) -> None:
     for position, value in enumerate(row):
         too_long = isinstance(value, int | Decimal) and len(Decimal(value).as_tuple().digits) > SHEET_DIGITS
         if too_long:

@@ -52,7 +52,7 @@ class Sequences:
     def __len__(self) -> int:
         return len(self.starts)
 
-    def __getitem__(self, rows: Any) -> "Sequences":
+    def __getitem__(self, rows: Any) -> Sequences:
         return Sequences(self.tokens, self.starts[rows], self.lengths[rows], self.table)
 
     def padded(self, rows: np.ndarray, multiple: int = 1) -> tuple[np.ndarray, np.ndarray]:

@@ -134,7 +134,7 @@ class Backbone(nn.Module):
     def _layers(self) -> Any:
         return next(module for module in self.model.modules() if isinstance(module, nn.ModuleList))
 
-    def fix(self, count: int) -> "Backbone":
+    def fix(self, count: int) -> Backbone:
         "Stop the first `count` layers, and all below them, from learning."
         if count:
             self.requires_grad_(False)._layers()[min(count, len(self._layers()) - 1) :].requires_grad_(True)

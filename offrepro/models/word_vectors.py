@@ -15,7 +15,7 @@ import numpy as np
 import polars as pl
 from sklearn.preprocessing import normalize
 
-from ..core.errors import UserError
+from ..core.errors import UserError, libraries_present
 from ..core.storage import atomic, cache_folder, fingerprint
 from .text_model import BaseEncoder
 from .training import Sequences, sequences
@@ -27,7 +27,8 @@ def train_word_vectors(
     "Train skip-gram vectors on space-separated `texts`, and return their file."
     path = cache_folder() / f"vectors-{fingerprint(texts, size, window, min_count, epochs)}.bin"
     if not path.exists():
-        from gensim.models import Word2Vec
+        with libraries_present():
+            from gensim.models import Word2Vec
 
         model = Word2Vec(vector_size=size, window=window, min_count=min_count, sg=1, workers=1, seed=0)
         sentences = [text.split() for text in texts]
@@ -44,7 +45,8 @@ def train_word_vectors(
 # %% ../../nbs/models/word_vectors.ipynb #8ecdacc9
 @lru_cache(maxsize=1)
 def _read_vectors(path: Path, modified: float) -> tuple[pl.Enum, np.ndarray]:
-    from gensim.models import KeyedVectors
+    with libraries_present():
+        from gensim.models import KeyedVectors
 
     try:
         loaded = KeyedVectors.load_word2vec_format(str(path), binary=".bin" in path.suffixes[-2:])

@@ -17,7 +17,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cache
-from importlib.metadata import version
+from importlib.metadata import distributions
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -194,7 +194,7 @@ def _commit() -> str | None:
 
 @cache
 def _software() -> dict[str, object]:
-    versions = {name: version(name) for name in LIBRARIES}
+    versions = {name: found.version for name in LIBRARIES for found in distributions(name=name)}
     return {"commit": _commit(), "versions": versions | {"python": platform.python_version()}}
 
 

@@ -11,13 +11,14 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from html import escape
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Protocol, cast
 
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ..core.errors import UserError, inform, listing
+from ..core.errors import UserError, inform, listing, missing_library
 from ..core.html import figure_html, page
 from ..core.parallel import Workers
 from ..core.storage import claim_folder, write_text
@@ -198,6 +199,17 @@ def _check_names(kind: str, given: Sequence[str], known: Sequence[str]) -> None:
         raise UserError(f"There is no {kind} {listing(unknown)}. Choose from {', '.join(known)}.")
 
 
+def _runnable(sections: list[str], profile: str) -> list[str]:
+    "Without gensim, a sample goes on without self-training, and a real study stops before it has cost hours."
+    if "self-training" not in sections or find_spec("gensim"):
+        return sections
+    others = [section for section in sections if section != "self-training"]
+    if profile != "sample" or not others:
+        raise UserError(f"Cannot run self-training. {missing_library('gensim')}")
+    inform(f"The sample leaves out self-training. {missing_library('gensim')}")
+    return others
+
+
 def reproduce(
     sections: Sequence[str],  # all of them if empty
     profile: str | None,  # "sample" by default
@@ -216,6 +228,7 @@ def reproduce(
     if recorded:
         return write_report(sections, recorded_studies(sections), "cpu", folder)
     profile, studies = profile or "sample", {}
+    sections = _runnable(sections, profile)
     for done, section in enumerate(sections, 1):
         inform(f"Running {section} on the {profile} profile")
         for name in SECTIONS[section]:

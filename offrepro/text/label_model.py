@@ -92,7 +92,7 @@ class Strengths(NamedTuple):
     weights: np.ndarray
 
     @classmethod
-    def of(cls, flat: np.ndarray) -> "Strengths":
+    def of(cls, flat: np.ndarray) -> Strengths:
         return cls(flat[0], *flat[1:].reshape(2, 2, -1))
 
     def rates(self, label: int) -> tuple[np.ndarray, float]:

@@ -28,7 +28,7 @@ def language_of(text: str, guess: bool = False) -> str:
     "The ISO code of the text's language, or `NO_LANGUAGE`. With `guess`, even a few words get one."
     try:
         found = pycld2.detect(_NOT_LANGUAGE.sub(" ", text[:CHARACTERS_JUDGED]), isPlainText=True, bestEffort=guess)
-    except (pycld2.error, UnicodeEncodeError):  # it refuses code points that are no characters
+    except pycld2.error, UnicodeEncodeError:  # it refuses code points that are no characters
         return NO_LANGUAGE
     code = found[2][0][1].partition("-")[0]
     return _COUNTS_AS.get(code, code)
