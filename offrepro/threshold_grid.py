@@ -235,10 +235,11 @@ def learn_with(
 
 
 def cells_of(settings: Settings, fold: int, seed: int) -> Sequence[Thresholds]:
-    "The cells that run on this fold with this seed."
-    if seed > 0:
-        return settings.with_every_seed
-    return GRID if fold == 0 else settings.on_every_fold
+    "The cells of the grid that run on this fold with this seed."
+    if fold == seed == 0:
+        return GRID
+    chosen = settings.with_every_seed if seed > 0 else settings.on_every_fold
+    return [cell for cell in GRID if cell in chosen]
 
 
 def experiment(study: Study, settings: Settings) -> None:
