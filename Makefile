@@ -38,7 +38,9 @@ results: setup
 	$(MAKE) pages
 
 # Run it on an idle machine. BENCHMARKS="label predict" picks benchmarks.
+# alt-profanity-check pins an older scikit-learn, and gives the same scores with ours.
 bench: setup
+	$(BIN)/pip install --quiet --no-deps alt-profanity-check==1.9.1
 	$(BIN)/python tests/bench/run.py $(BENCHMARKS)
 	$(MAKE) pages
 

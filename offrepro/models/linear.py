@@ -19,6 +19,7 @@ from scipy.optimize import minimize
 from scipy.sparse import csr_matrix, issparse
 from scipy.special import expit
 
+from .dual_descent import dual_descent
 from .hashing import COLUMNS, hash_ngrams, table_logits
 from .text_model import BaseEncoder, BinaryClassifier, Validation
 
@@ -40,14 +41,16 @@ class NgramEncoder(BaseEncoder):
 # %% ../../nbs/models/linear.ipynb #11e005d1
 def fit_logistic(features: Any, labels: np.ndarray, weights: np.ndarray, C: float) -> tuple[np.ndarray, float]:
     "The coefficients and intercept of an L2-penalised logistic regression."
-    from sklearn.linear_model import LogisticRegression
-
     shares = np.concatenate([weights * (1 - labels), weights * labels])
     classes, rows = np.divmod(np.flatnonzero(shares > 1e-4), len(labels))
     if len(set(classes)) < 2:
         return np.zeros(features.shape[1]), 6.0 if classes.any() else -6.0
-    options = {"solver": "liblinear", "dual": True, "tol": 0.1, "random_state": 0} if issparse(features) else {}
-    model = LogisticRegression(C=C, max_iter=2000, **options)
+    if issparse(features):
+        fitted = dual_descent(features.tocsr(), rows, classes, C * shares[shares > 1e-4])
+        return fitted[:-1], float(fitted[-1])
+    from sklearn.linear_model import LogisticRegression
+
+    model = LogisticRegression(alpha=1 / C, max_iter=2000)
     model.fit(features[rows], classes, sample_weight=shares[shares > 1e-4])
     return model.coef_[0], float(model.intercept_[0])
 

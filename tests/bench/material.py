@@ -74,13 +74,20 @@ def default_patterns():
 
 
 @cache
+def fastest_tfidf():
+    """The usual pipeline with scikit-learn's fastest solver for it, though that one is deprecated."""
+    pipeline = tfidf_pipeline()
+    pipeline[-1].set_params(solver="liblinear", dual=True, random_state=0)
+    return pipeline
+
+
 def peers_folder(length):
     """A folder with what the peers load. The TF-IDF pipeline is trained on 10,000 rows."""
     folder, train = SCRATCH / f"peers-{length}", labelled(length)[0]
     folder.mkdir()
     peers.fit_fasttext(folder, train.texts, train.labels).save_model(str(folder / "fasttext.bin"))
-    joblib.dump(tfidf_pipeline().fit(train[:10_000].texts, train[:10_000].labels), folder / "tfidf.pkl")
-    joblib.dump(tfidf_pipeline(), folder / "untrained_tfidf.pkl")
+    joblib.dump(fastest_tfidf().fit(train[:10_000].texts, train[:10_000].labels), folder / "tfidf.pkl")
+    joblib.dump(fastest_tfidf(), folder / "untrained_tfidf.pkl")
     (folder / "stop_words.json").write_text(json.dumps(STOP_WORDS))
     (folder / "patterns.json").write_text(json.dumps(default_patterns()))
     return folder
