@@ -109,7 +109,7 @@ class Settings:
     tuning: Tuning = Tuning()
     grids: tuple[Grid, ...] = tuple({"pooling": [pooling], "seed": [seed]} for seed, pooling in enumerate(POOLINGS))
     epochs: Mapping[str, int] = field(default_factory=dict)  # by language, where they differ from `tuning`
-    repeats: int = 3  # how often the whole system is built
+    repeats: int = 1  # how often the whole system is built
     augmented: bool = False  # whether English has a candidate with the threshold grid's rows
 
 
@@ -118,10 +118,9 @@ SETTINGS = {
     "paper": Settings(
         PAPERS_TUNING,
         grids=({"layer": [-1, -2], "pooling": POOLINGS, "learning_rate": [1e-5, 1e-6], "seed": [0, 1]},),
-        repeats=1,
         augmented=True,
     ),
-    "sample": Settings(TINY_TUNING, repeats=1),
+    "sample": Settings(TINY_TUNING),
 }
 
 # %% ../nbs/papers/06_ensembles.ipynb #33ac9eda

@@ -160,7 +160,7 @@ PAPERS_CELL, STRICTEST, LOOSEST = Thresholds(0.8, 0.2, 0.125), Thresholds(0.9, 0
 class Settings:
     folds: int = 5
     on_every_fold: tuple[Thresholds, ...] = (PAPERS_CELL, STRICTEST, LOOSEST)
-    seeds: int = 3  # on each fold, for OLID alone and the cells in `with_every_seed`
+    seeds: int = 1  # on each fold, for OLID alone and the cells in `with_every_seed`
     with_every_seed: tuple[Thresholds, ...] = (PAPERS_CELL, STRICTEST)
     most_added: int = 30_000  # about what the paper's cell added
     teacher: Tuning = MINILM
@@ -174,7 +174,7 @@ SETTINGS = {
         teacher=replace(PAPERS_TUNING, name="google-bert/bert-base-uncased"),
         student=PAPERS_TUNING,
     ),
-    "sample": Settings(folds=2, seeds=1, most_added=60, teacher=TINY_TUNING, student=TINY_TUNING),
+    "sample": Settings(folds=2, most_added=60, teacher=TINY_TUNING, student=TINY_TUNING),
 }
 
 # %% ../nbs/papers/02_threshold_grid.ipynb #ba3cdca1

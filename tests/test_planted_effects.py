@@ -51,7 +51,8 @@ def test_preprocessing_restores_what_the_tokenizer_drops(rng, tmp_path, planted)
     tweets = Corpus(
         [f"{text} {endings[label]}" for text, label in zip(words.texts, words.labels, strict=True)], words.labels
     )
-    records = carried_out(preprocessing, Study(tmp_path, given={"en-train": tweets}), folds=4)
+    records = carried_out(preprocessing, Study(tmp_path, given={"en-train": tweets}), folds=2, seeds=2)
+    assert len(records.of("none").groupby(["fold", "seed"])) == 4
     assert finds(preprocessing, records, "steps") == planted
     assert records.of("changes").emoji.all() == planted
 
@@ -65,7 +66,7 @@ def test_the_grid_adds_rows_that_teach(rng, tmp_path, planted, monkeypatch):
     given = {"en-train": made_up(rng, 120, FRUIT, TOOLS), "en-test": test}
     monkeypatch.setattr(threshold_grid, "GRID", list(threshold_grid.Settings.on_every_fold))
     records = carried_out(
-        threshold_grid, Study(tmp_path, originals={"solid": [tmp_path / "solid.csv"]}, given=given), folds=4
+        threshold_grid, Study(tmp_path, originals={"solid": [tmp_path / "solid.csv"]}, given=given), folds=2, seeds=2
     )
     assert finds(threshold_grid, records, "added rows") == finds(threshold_grid, records, "best cell") == planted
     assert records.of("0.8 / 0.2 / 0.125").added.min() == 60 and records.of("0.9 / 0.2 / 0.1").added.max() == 0
@@ -161,12 +162,12 @@ def test_a_vote_gains_only_from_independent_errors(rng, planted):
     records, labels = Records(), np.arange(2000) % 2
     for code in ensembles.NLPDOVE:
         shared = rng.random((2, 2000)) < 0.2
-        for number in range(4):
+        for number, repeat in product(range(4), range(2)):
             errors = rng.random((2, 2000)) < 0.2 if planted else shared
             parts = [
                 predictions(part, labels, labels ^ own)
                 for part, own in zip(["validation", "test"], errors, strict=True)
             ]
-            records.planned.append(run := Run(f"{ted.NAMES[code]} {number}"))
+            records.planned.append(run := Run(f"{ted.NAMES[code]} {number}", seed=repeat))
             records.tables[run] = pd.concat(parts)
     assert finds(ensembles, records, "vote over best") == finds(ensembles, records, "vote over average") == planted

@@ -52,15 +52,11 @@ TINY_TUNING = Tuning(TINY_BERT, learning_rate=1e-3, epochs=3, batch_size=16)
 class Settings:
     steps: tuple[str, ...] = STEPS
     folds: int = 5
-    seeds: int = 3  # on each fold
+    seeds: int = 1  # on each fold; more narrow the interval
     tuning: Tuning = Tuning()
 
 
-SETTINGS = {
-    "cpu": Settings(),
-    "paper": Settings(tuning=PAPERS_TUNING),
-    "sample": Settings(folds=2, seeds=1, tuning=TINY_TUNING),
-}
+SETTINGS = {"cpu": Settings(), "paper": Settings(tuning=PAPERS_TUNING), "sample": Settings(folds=2, tuning=TINY_TUNING)}
 
 # %% ../../nbs/papers/01_preprocessing.ipynb #23956fbf
 VALIDATION_SHARE = 0.1  # as in NLPDove's code

@@ -73,7 +73,6 @@ def default_patterns():
     return [(own.search.patterns[own.number or 0], own.search.cased) for own in matches]
 
 
-@cache
 def fastest_tfidf():
     """The usual pipeline with scikit-learn's fastest solver for it, though that one is deprecated."""
     pipeline = tfidf_pipeline()
@@ -81,6 +80,7 @@ def fastest_tfidf():
     return pipeline
 
 
+@cache
 def peers_folder(length):
     """A folder with what the peers load. The TF-IDF pipeline is trained on 10,000 rows."""
     folder, train = SCRATCH / f"peers-{length}", labelled(length)[0]
