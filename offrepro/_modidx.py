@@ -396,6 +396,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                               'offrepro.cli._prepare_process': ('commands/cli.html#_prepare_process', 'offrepro/cli.py'),
                               'offrepro.cli._reads_a_file': ('commands/cli.html#_reads_a_file', 'offrepro/cli.py'),
                               'offrepro.cli._share': ('commands/cli.html#_share', 'offrepro/cli.py'),
+                              'offrepro.cli._skip_last_collection': ('commands/cli.html#_skip_last_collection', 'offrepro/cli.py'),
                               'offrepro.cli._takes_a_model': ('commands/cli.html#_takes_a_model', 'offrepro/cli.py'),
                               'offrepro.cli._web_page': ('commands/cli.html#_web_page', 'offrepro/cli.py'),
                               'offrepro.cli._workers': ('commands/cli.html#_workers', 'offrepro/cli.py'),

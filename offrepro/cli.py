@@ -363,11 +363,17 @@ MISTAKE, INTERRUPTED, READER_LEFT = 2, 130, 141  # the last two as a shell gives
 OBJECTS_BETWEEN_COLLECTIONS = 200_000  # a batch makes many small lists, which need no search for cycles
 
 
+def _skip_last_collection() -> None:
+    "The last search for cycles, through all the libraries, takes a third of a small job."
+    if "triton" not in sys.modules:  # torch's compiler would print a page about leaks
+        gc.freeze()
+
+
 def _prepare_process() -> None:
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our own threads already fill the cores
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
-    atexit.register(gc.freeze)  # the last search for cycles, through all the libraries, takes a third of a small job
+    atexit.register(_skip_last_collection)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
 

@@ -22,6 +22,7 @@ OFFLINE = {name: value for name, value in os.environ.items() if name not in ("OF
 def run(*command, **options):
     result = subprocess.run([str(part) for part in command], capture_output=True, text=True, **options)
     assert result.returncode == 0, result.stdout + result.stderr
+    assert "FutureWarning" not in result.stderr and "nanobind" not in result.stderr, result.stderr
     return result.stdout
 
 
