@@ -123,7 +123,7 @@ def tfidf_pipeline(word_list: bool = False) -> Pipeline:
     "The usual scikit-learn text classifier, perhaps with a `word_list` as a feature."
     words = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True)
     characters = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True)
-    head = LogisticRegression(alpha=0.25, class_weight="balanced", max_iter=1000)
+    head = LogisticRegression(alpha=0.25, class_weight="balanced", tol=1e-6, max_iter=1000)  # the default stops early
     listed = [FunctionTransformer(_is_listed)] if word_list else []
     return make_pipeline(make_union(words, characters, *listed), head)
 

@@ -76,7 +76,7 @@ def default_patterns():
 def fastest_tfidf():
     """The usual pipeline with scikit-learn's fastest solver for it, though that one is deprecated."""
     pipeline = tfidf_pipeline()
-    pipeline[-1].set_params(solver="liblinear", dual=True, random_state=0)
+    pipeline[-1].set_params(solver="liblinear", dual=True, tol=1e-4, random_state=0)
     return pipeline
 
 
