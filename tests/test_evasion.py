@@ -73,7 +73,8 @@ def test_a_language_keeps_its_own_spelling(sentence):
     for texts in [met_the_words, met_the_letters]:
         assert learn_folding(texts, english=False)([sentence]) == [sentence]
     folded = load().scorer_.reader.fold([sentence])[0].replace(" ", "")  # a compound may be parted
-    assert sum(map(str.__ne__, folded, sentence.replace(" ", ""))) <= 1  # and an unknown word taken for a known one
+    differences = map(str.__ne__, folded, sentence.replace(" ", ""), strict=False)
+    assert sum(differences) <= 1  # and an unknown word taken for a known one
     assert not load().scorer_.scores([sentence])[0] >= 0.5
 
 

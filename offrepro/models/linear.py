@@ -42,16 +42,17 @@ class NgramEncoder(BaseEncoder):
 def fit_logistic(features: Any, labels: np.ndarray, weights: np.ndarray, C: float) -> tuple[np.ndarray, float]:
     "The coefficients and intercept of an L2-penalised logistic regression."
     shares = np.concatenate([weights * (1 - labels), weights * labels])
-    classes, rows = np.divmod(np.flatnonzero(shares > 1e-4), len(labels))
+    kept = np.flatnonzero(shares > 1e-4)
+    classes, rows = np.divmod(kept, len(labels))
     if len(set(classes)) < 2:
         return np.zeros(features.shape[1]), 6.0 if classes.any() else -6.0
     if issparse(features):
-        fitted = dual_descent(features.tocsr(), rows, classes, C * shares[shares > 1e-4])
+        fitted = dual_descent(features.tocsr(), rows, classes, C * shares[kept])
         return fitted[:-1], float(fitted[-1])
     from sklearn.linear_model import LogisticRegression
 
     model = LogisticRegression(alpha=1 / C, max_iter=2000)
-    model.fit(features[rows], classes, sample_weight=shares[shares > 1e-4])
+    model.fit(features[rows], classes, sample_weight=shares[kept])
     return model.coef_[0], float(model.intercept_[0])
 
 # %% ../../nbs/models/linear.ipynb #df920d88
