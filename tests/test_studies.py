@@ -8,6 +8,7 @@ import tracemalloc
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 
 import nbformat
 import numpy as np
@@ -163,3 +164,12 @@ def test_the_svm_builds_no_kernel_of_the_papers_pseudo_labels():
 def test_one_accelerator_gets_one_process(tmp_path, monkeypatch):
     monkeypatch.setattr("offrepro.study.records.device", lambda: "cuda")
     assert Study(tmp_path, "paper").workers == 1
+
+
+@pytest.mark.parametrize(("cores", "free_gb", "workers"), [(8, 3, 1), (8, 12, 1), (8, 26, 3), (2, 100, 2)])
+def test_no_more_runs_start_than_fit_in_memory(tmp_path, monkeypatch, cores, free_gb, workers):
+    monkeypatch.setattr("offrepro.study.records.device", lambda: "cpu")
+    monkeypatch.setattr("offrepro.study.records.cpu_count", lambda: cores)
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=free_gb * 10**9))
+    assert Study(tmp_path, "cpu").workers == workers
+    assert Study(tmp_path, "cpu", workers=5).workers == 5
