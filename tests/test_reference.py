@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 from fastcore.docments import docments
 
+from offrepro import OffenseClassifier
+
 PAGES = "".join(
     path.read_text(encoding="utf-8") for path in Path(__file__).parent.parent.glob("nbs/guide/reference/*.ipynb")
 )
@@ -27,3 +29,9 @@ def test_a_public_name_is_documented(module, name):
     explained = {parameter for parameter, comment in docments(value).items() if comment}
     assert set(inspect.signature(value).parameters) <= explained
     assert re.search(rf"show_doc\({name}\)", PAGES)
+
+
+def test_an_editor_can_show_the_signature_of_each_public_method():
+    methods = [one for name, one in inspect.getmembers(OffenseClassifier, inspect.isfunction) if name[0] != "_"]
+    assert OffenseClassifier.fit_rows in methods
+    assert all(inspect.signature(method).parameters for method in methods)

@@ -106,7 +106,7 @@ class OffenseClassifier(BinaryClassifier):
 
             return self.fit_rows(Rows(texts=texts, targets=targets, fair=fair, hints=hints))
 
-    def fit_rows(self, rows: Rows, trend: bool = False) -> Self:
+    def fit_rows(self, rows: "Rows", trend: bool = False) -> Self:  # noqa: UP037 (imported late)
         "`fit`, for rows that a command has read. With `trend`, the summary says whether more labels would help."
         from offrepro.classifier.hints import with_hints
         from offrepro.classifier.judging import judged

@@ -66,7 +66,7 @@ class Reader:
 
     folding: Folding | None = None
     allowed: Sequence[str] = ()
-    specs: Sequence[RuleSpec] = ()
+    specs: Sequence["RuleSpec"] = ()  # noqa: UP037 (imported late)
     assumed_recall: float = 0.0  # of the rules, if there are any
     knowledge: Knowledge | None = None
     languages: Sequence[str] = ()

@@ -29,7 +29,7 @@ def page(title: str, fragments: Iterable[str]) -> str:
     return f'<!doctype html><html lang="en">{head}<style>{_STYLE}</style><h1>{escape(title)}</h1>\n{content}</html>\n'
 
 # %% ../../nbs/files/html.ipynb #acbeb4f6
-def figure_html(figure: Figure, alt: str) -> str:
+def figure_html(figure: "Figure", alt: str) -> str:  # noqa: UP037 (imported late)
     "A matplotlib figure as an inline image, which `alt` describes."
     image = BytesIO()
     figure.savefig(image, format="png", dpi=100, metadata={"Software": None})

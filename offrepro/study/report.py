@@ -123,7 +123,7 @@ def forest(found: Sequence[Finding]) -> Figure:
         axes.text(1.01, place, one.verdict, color=colour, va="center", transform=axes.get_yaxis_transform())
         if one.claim in OTHER_UNITS:
             words = f"  {cell_text(one.ours)} in TED; published {one.claim.published}" if one.ours else ""
-            axes.text(0, place, words, color=colour, va="center", fontsize=8)
+            axes.text(100 * LEAST_GAIN, place, words, color=colour, va="center", fontsize=8)
             continue
         if one.ours:
             axes.errorbar(
